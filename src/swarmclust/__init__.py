@@ -13,7 +13,7 @@ _HOMES = {
     "compare": "comparison",
     "friedman": "stats",
     "load_dataset": "datasets",
-    "objective_function": "objective",
+    "objective_function": "problem",
     "sicd": "objective",
     "solve": "driver",
 }

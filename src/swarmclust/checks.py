@@ -15,8 +15,8 @@ Labels = NDArray[np.integer[Any]]
 MAX_ROWS = 20_000_000
 MAX_COLUMNS = 10_000
 MAX_K = 1_000
-MAX_AGENTS = 5_000
-MAX_POPULATION_VALUES = 50_000_000  # agents * k * features
+MAX_AGENTS = 2_000
+MAX_POPULATION_VALUES = 20_000_000  # agents * k * features
 MAX_MAGNITUDE = 1e100  # squares of such values, and of their inverses, still fit a float64
 
 

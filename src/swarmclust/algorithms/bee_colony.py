@@ -1,0 +1,77 @@
+"""Artificial bee colony clustering: reconstructions of ABC (after Zhang et al. 2010) and KABC."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+from numpy.random import Generator
+
+from swarmclust.algorithms.operators import keep_better, kstep, roulette
+from swarmclust.algorithms.parameters import Agents, Count
+from swarmclust.checks import Array, Labels
+from swarmclust.problem import Centers, Problem, Scoring
+
+
+@dataclass(frozen=True)
+class BeeColony:
+    agents: Agents = 20  # food sources
+    limit: Count = 100  # failed trials before a source is given up
+    centers: Centers = "free"
+    iterations: ClassVar[int] = 500
+    uses_kmeans: ClassVar[bool] = False
+
+    @property
+    def scoring(self) -> Scoring:
+        return Scoring(centers=self.centers)
+
+    def search(self, problem: Problem, rng: Generator) -> Iterator[None]:
+        sources = problem.points(self.agents, rng)  # (agents, k, features)
+        costs, failures = problem.cost(sources), [0] * self.agents
+        while True:
+            yield
+            forage(problem, sources, costs, failures, np.arange(self.agents), rng)  # employed bees
+            chosen = roulette(1 / (1 + costs), self.agents, rng)
+            forage(problem, sources, costs, failures, chosen, rng)  # onlookers
+            if self.uses_kmeans:
+                means, _ = kstep(problem, sources)
+                keep_better(sources, costs, means, problem.cost(means))
+            if max(failures) > self.limit:  # a scout
+                stale = failures.index(max(failures))
+                sources[stale], failures[stale] = problem.points(1, rng)[0], 0
+                costs[stale] = problem.cost(sources[stale][None])[0]
+
+
+@dataclass(frozen=True)
+class KMeansBeeColony(BeeColony):
+    """KABC: in each cycle, every source also tries one k-means step."""
+
+    uses_kmeans: ClassVar[bool] = True
+
+
+def forage(
+    problem: Problem,
+    sources: Array,
+    costs: Array,
+    failures: list[int],
+    chosen: Labels,
+    rng: Generator,
+) -> None:
+    """Change one coordinate of each chosen source by U(−1, 1)·(own − another's); keep gains."""
+    agents, flat = len(sources), sources.reshape(len(sources), -1)
+    draws = rng.random((3, agents))
+    other = (chosen + 1 + (draws[0] * (agents - 1)).astype(np.intp)) % agents
+    coordinate = (draws[1] * flat.shape[1]).astype(np.intp)
+    own, trials = flat[chosen, coordinate], flat.take(chosen, axis=0)
+    trials[np.arange(agents), coordinate] = own + (2 * draws[2] - 1) * (
+        own - flat[other, coordinate]
+    )
+    trials = problem.clip(trials.reshape(sources.shape))
+    # Accepted in order, since onlookers can visit one source twice.
+    for bee, (i, cost) in enumerate(
+        zip(chosen.tolist(), problem.cost(trials).tolist(), strict=True)
+    ):
+        if cost < costs[i]:
+            sources[i], costs[i], failures[i] = trials[bee], cost, 0
+        else:
+            failures[i] += 1

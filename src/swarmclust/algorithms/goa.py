@@ -1,0 +1,96 @@
+"""Grasshopper optimization (El-Shorbagy and Ayoub 2021, Section 4). Start at `search`."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import ClassVar, Literal
+
+import numpy as np
+from numpy.random import Generator
+from scipy.sparse import csc_array, eye_array
+
+from swarmclust.algorithms.local_search import PatternSearch
+from swarmclust.algorithms.parameters import Agents, Factor, Length, Share
+from swarmclust.checks import Array, Labels
+from swarmclust.objective import BLOCK
+from swarmclust.problem import Problem
+
+REDRAWS = 100
+
+
+@dataclass(frozen=True)
+class Grasshopper:
+    """Steps 1-6. The defaults are Table 2's."""
+
+    agents: Agents = 50  # N, our pick from its 30-100
+    attraction: Factor = 0.5  # f
+    length: Length = 1.5  # l
+    c_max: Factor = 1.0
+    c_min: Factor = 1e-4  # printed as "10E-5"
+    start: Literal["box", "points"] = "box"  # "points" starts on rows of the data, not Eq. 4
+    iterations: ClassVar[int] = 10_000  # T
+
+    def search(self, problem: Problem, rng: Generator) -> Iterator[None]:
+        centers = self.first_swarm(problem, rng)  # (agents, k, features)
+        yield
+        half_span, scale = problem.span / 2, float(problem.span.max())
+        while (centers[0] != centers[-1]).any() or (centers != centers[0]).any():  # Step 5
+            c = self.c_max - problem.progress * (self.c_max - self.c_min)  # Eq. 2
+            forces = self.social_forces(centers, scale)
+            centers = problem.clip(problem.best + c * c * half_span * forces)  # Eq. 8
+            problem.cost(centers)  # Eq. 5-6; `problem.best` is the target of Eq. 7
+            yield
+
+    def first_swarm(self, problem: Problem, rng: Generator) -> Array:
+        """Steps 1-3: draw agents, and redraw those with an empty cluster."""
+        draw = problem.sample if self.start == "box" else problem.points
+        centers = draw(self.agents, rng)
+        empty = np.isinf(problem.cost(centers))
+        for attempt in range(1, REDRAWS + 1):
+            if not empty.any():
+                break
+            centers[empty] = (draw if attempt < REDRAWS else problem.points)(empty.sum(), rng)
+            empty[empty] = np.isinf(problem.cost(centers[empty]))
+        return centers
+
+    def social_forces(self, centers: Array, scale: float) -> Array:
+        """The sum in Eq. 8, Σ_j s(|Z_j − Z_i|) (Z_j − Z_i) / d_ij, for every agent i.
+
+        Each pair is computed once, in float32, in units of `scale` so that squares fit.
+        """
+        z = ((centers - centers[0]) / scale).reshape(len(centers), -1).astype(np.float32)
+        unit, total = min(scale, 1e20), np.zeros_like(z)
+        for i, j, to_agents in _pairs(*z.shape):
+            gap = z.take(j, axis=0)  # (pairs, k × features)
+            gap -= z.take(i, axis=0)
+            distance = np.sqrt(np.einsum("pd,pd->p", gap, gap)) + 1e-19  # Eq. 9
+            size = np.abs(gap)
+            if (reach := 50 * max(self.length, 1) / unit) < 2:
+                np.minimum(size, reach, out=size)  # s is nil out here, and underflow is slow
+            force = np.exp(size * (-unit / self.length))  # s(r) = f·exp(−r/l) − exp(−r), Eq. 1
+            force *= self.attraction
+            size *= -unit
+            force -= np.exp(size, out=size)
+            force *= gap
+            force /= distance[:, None]
+            total += to_agents @ force
+        return total.reshape(centers.shape)
+
+
+@dataclass(frozen=True)
+class GrasshopperLocalSearch(Grasshopper, PatternSearch):
+    """The proposed algorithm: Steps 1-6, then Step 7 from the target."""
+
+    final_share: Share = 0.5  # of `max_evaluations`, kept for the local search
+
+    def finish(self, problem: Problem, rng: Generator) -> Iterator[None]:
+        return self.sweeps(problem, rng)
+
+
+@lru_cache(maxsize=2)
+def _pairs(agents: int, dimension: int) -> list[tuple[Labels, Labels, csc_array]]:
+    """Blocks of pairs i < j, each with the matrix that adds a force to i and takes it from j."""
+    i, j = np.triu_indices(agents, 1)
+    step, signs = max(agents, BLOCK // 2 // dimension), eye_array(agents, dtype=np.float32).tocsc()
+    blocks = ((i[p : p + step], j[p : p + step]) for p in range(0, len(i), step))
+    return [(first, second, signs[:, first] - signs[:, second]) for first, second in blocks]

@@ -1,0 +1,107 @@
+"""The GOA paper's modified Hooke-Jeeves search (Section 4, Step 7). Start at `sweeps`."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Annotated, ClassVar
+
+import numpy as np
+from numpy.random import Generator
+
+from swarmclust.algorithms.parameters import Count, Factor
+from swarmclust.checks import MAX_AGENTS, Array
+from swarmclust.problem import Problem
+
+SETTLED = 1e-9  # a sweep that gains less than this share is the last
+PATTERN_MOVES = 1000  # on one coordinate in one sweep
+BATCH = 17  # step lengths probed at once
+
+
+def step_lengths(delta: float, reductions: int) -> Array:
+    """Eq. 11: δ(r) for r = 0, ..., R, falling from Δ to 0."""
+    quarter, r = np.pi / 2, np.arange(reductions + 1)
+    return delta * np.cos(quarter * np.sin(quarter * np.sin(quarter * r / reductions)))
+
+
+@dataclass(frozen=True)
+class PatternSearch:
+    """Improves `problem.best` one coordinate at a time; every accepted move is a new best."""
+
+    reductions: Annotated[int, 1, 100_000] = 50  # R
+    pattern: Factor = 1.0  # λ
+    max_sweeps: Count = 100  # the printed procedure makes one
+
+    def sweeps(self, problem: Problem, rng: Generator) -> Iterator[None]:
+        unit_steps = step_lengths(1, self.reductions)[:-1]  # δ(R) is 0
+        for _ in range(self.max_sweeps):
+            before = problem.best_cost
+            for center in range(problem.k):  # the paper makes both loops sequential
+                others = _nearest_other(problem, center)
+                for feature in range(problem.X.shape[1]):
+                    self.improve(problem, (center, feature), rng.random() * unit_steps, others)
+            yield
+            if not problem.best_cost < before * (1 - SETTLED):
+                return
+
+    def improve(
+        self, problem: Problem, place: tuple[int, int], steps: Array, others: Array
+    ) -> None:
+        """Probe one coordinate with ever shorter steps, and follow a direction that pays."""
+        r = moves = 0
+        while r < len(steps) and moves < PATTERN_MOVES:
+            z = problem.best[place]
+            trials = z + steps[r : r + BATCH, None] * (1, -1)  # Eq. 10: (steps, 2)
+            costs = _probe(problem, place, trials, others)
+            better = np.flatnonzero(costs.min(axis=1) < problem.best_cost * (1 - 1e-14))
+            if not len(better):
+                problem.spend(trials.size)
+                r += len(trials)
+                continue
+            # A loop would have stopped at the first success: count its probes, and no more.
+            first = better[0]
+            problem.spend(2 * first + 1)
+            r += first
+            if not _accepts(problem, place, trials[first, costs[first].argmin()]):
+                r += 1  # it emptied a cluster
+                continue
+            moved = problem.best[place]
+            if not _accepts(problem, place, moved + self.pattern * (moved - z)):  # Eq. 12-13
+                return
+            moves += 1
+
+
+@dataclass(frozen=True)
+class LocalSearch(PatternSearch):
+    """The local search with no swarm before it: a control of ours, in neither paper."""
+
+    agents: Annotated[int, 1, MAX_AGENTS] = 1  # it starts from the best of so many sets of rows
+    iterations: ClassVar[int] = 100  # sweeps
+
+    def search(self, problem: Problem, rng: Generator) -> Iterator[None]:
+        problem.cost(problem.points(self.agents, rng))
+        yield
+        yield from self.sweeps(problem, rng)
+
+
+def _accepts(problem: Problem, place: tuple[int, int], value: float) -> bool:
+    """Score the best solution with one coordinate changed, and say if that improved it."""
+    before, trial = problem.best_cost, problem.best.copy()
+    trial[place] = value
+    return bool(problem.cost(problem.clip(trial[None]))[0] < before)
+
+
+def _nearest_other(problem: Problem, center: int) -> Array:
+    """Each row's squared distance to the nearest center but one."""
+    blocks = problem.kernel.blocks(problem.best[None])
+    keep = np.arange(problem.k) != center
+    return np.concatenate([block[keep, 0].min(axis=0, initial=np.inf) for _, block in blocks])
+
+
+def _probe(problem: Problem, place: tuple[int, int], values: Array, others: Array) -> Array:
+    """The SICD with one coordinate set to each of `values`. Only one center moves: O(rows)."""
+    center, feature = place
+    trials = np.repeat(problem.best[None, None, center], values.size, axis=0)
+    trials[:, 0, feature] = values.ravel().clip(problem.lower[feature], problem.upper[feature])
+    totals = np.zeros(values.size)
+    for rows, block in problem.kernel.blocks(trials):
+        totals += problem.kernel.root(np.minimum(block[0], others[rows])).sum(axis=1)
+    return totals.reshape(values.shape)

@@ -1,0 +1,96 @@
+"""Operators that several algorithms share. Each acts on a whole population at once."""
+
+from collections import deque
+from collections.abc import Iterator
+from typing import TypeVar
+
+import numpy as np
+from numpy.random import Generator
+
+from swarmclust.checks import Array, Labels
+from swarmclust.objective import assign_without_empty
+from swarmclust.problem import Problem
+
+KMEANS_STEPS = 100
+Solutions = TypeVar("Solutions", Array, Labels)
+
+
+def weights(costs: Array) -> Array:
+    """SSO Eq. 3: 1 for the best, 0 for the worst and for an empty cluster; 1 if all are equal."""
+    best, worst = costs[costs.argmin()], costs[costs.argmax()]
+    if worst == np.inf:
+        valid, result = costs < np.inf, np.zeros(len(costs))
+        if best < np.inf:
+            result[valid] = weights(costs[valid])
+        return result
+    return (worst - costs) / (worst - best) if best < worst else np.ones(len(costs))
+
+
+def tournament(costs: Array, count: int, rng: Generator) -> Labels:
+    """The better of two random members, `count` times."""
+    first, second = indices(len(costs), (2, count), rng)
+    return np.where(costs[first] <= costs[second], first, second)
+
+
+def roulette(shares: Array, count: int, rng: Generator) -> Labels:
+    """`count` indices, each drawn in proportion to its share (evenly if all shares are 0)."""
+    edges = shares.cumsum()
+    if not edges[-1]:
+        return indices(len(shares), count, rng)
+    return edges[:-1].searchsorted(rng.random(count) * edges[-1], side="right")
+
+
+def indices(limit: int, shape: int | tuple[int, ...], rng: Generator) -> Labels:
+    """`rng.integers(limit, size=shape)`, without the overhead that dominates small draws."""
+    return (rng.random(shape) * limit).astype(np.intp)
+
+
+def pull(problem: Problem, centers: Array, strength: float | Array, rng: Generator) -> Array:
+    """In each solution, move one random center a random part of the way to one random row."""
+    agents, moved = len(centers), centers.copy()
+    which = np.arange(agents), indices(problem.k, agents, rng)
+    rows = problem.X[indices(len(problem.X), agents, rng)]
+    moved[which] += (strength * rng.random(agents))[:, None] * (rows - centers[which])
+    return moved
+
+
+def keep_better(centers: Solutions, costs: Array, trials: Solutions, trial_costs: Array) -> None:
+    """Replace, in place, each solution that its trial beats."""
+    better = trial_costs < costs
+    np.copyto(centers, trials, where=better[:, None, None])
+    np.copyto(costs, trial_costs, where=better)
+
+
+def kstep(problem: Problem, centers: Array) -> tuple[Array, Array]:
+    """One k-means step: the new centers and the cluster sizes. An empty cluster stays put."""
+    problem.spend(len(centers))
+    means, sizes = problem.kernel.means(problem.kernel.labels(centers), problem.k)
+    return np.where(sizes[..., None] > 0, means, centers), sizes
+
+
+def kmeans_steps(problem: Problem, centers: Array) -> Iterator[Array]:
+    """Yield the start, then each k-means step, until nothing moves or only a scoring is left."""
+    moving = np.arange(len(centers))
+    yield centers
+    for _ in range(KMEANS_STEPS):
+        if not len(moving) or problem.remaining < len(moving) + len(centers):
+            return
+        moved, sizes = kstep(problem, centers[moving])
+        changed = (moved != centers[moving]).any(axis=(1, 2))
+        for stuck in np.flatnonzero(~changed & ~sizes.all(axis=1)):  # ended with an empty cluster
+            moved[stuck], changed[stuck] = assign_without_empty(problem.X, moved[stuck])[0], True
+        centers = centers.copy()
+        centers[moving], moving = moved, moving[changed]
+        yield centers
+
+
+def kmeans(problem: Problem, centers: Array) -> Array:
+    """Run k-means from each solution of a population."""
+    return deque(kmeans_steps(problem, centers), maxlen=1)[0]
+
+
+def points_and_one_kmeans(problem: Problem, agents: int, rng: Generator) -> Array:
+    """How the k-means hybrids start: random rows, with one agent taken through k-means."""
+    centers = problem.points(agents, rng)
+    centers[:1] = kmeans(problem, centers[:1])
+    return centers

@@ -1,0 +1,132 @@
+"""Social spider optimization (Thalamala, Reddy and Janet, Algorithm 1). Start at `search`.
+
+Our copy of the paper lacks its equations. Their numbers and roles are the paper's; the formulas
+are reconstructed from its prose and from Cuevas et al. 2013.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Annotated, ClassVar, Literal, NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from swarmclust.algorithms.operators import weights
+from swarmclust.algorithms.parameters import Share
+from swarmclust.checks import MAX_AGENTS, Array, Labels
+from swarmclust.objective import Distance
+from swarmclust.problem import Fitness, Problem, Scoring
+
+
+@dataclass
+class Colony:
+    spiders: Array  # (agents, k, features), the females first
+    costs: Array  # (agents,)
+    females: int  # N_f
+
+
+class Moves(NamedTuple):
+    """One iteration's steps by their causes, each (agents, k × features)."""
+
+    partner: Labels  # a female's nearest heavier spider; a male's nearest female
+    to_partner: Array  # for a male who is not dominant, to the males' weighted mean
+    to_best: Array  # zero for males
+    noise: Array  # zero for males who are not dominant
+
+
+@dataclass(frozen=True)
+class SocialSpider:
+    """The defaults are Table 10's, and our readings; preset "literal" has the printed ones."""
+
+    agents: Annotated[int, 4, MAX_AGENTS] = 50  # N
+    tp: Share = 0.7  # TP, the probability that a female is attracted
+    fitness: Fitness = "sicd"  # printed: "mean_cluster", Eq. 13
+    distance_scale: Literal["diagonal", "none"] = "diagonal"  # printed: "none"
+    attractor: Literal["best_so_far", "current_best"] = "best_so_far"  # printed: "current_best"
+    distance: Distance = "euclidean"  # between rows and centers; spiders always use Euclidean
+    iterations: ClassVar[int] = 300
+
+    @property
+    def scoring(self) -> Scoring:
+        return Scoring(fitness=self.fitness, distance=self.distance)
+
+    def search(self, problem: Problem, rng: Generator) -> Iterator[Colony]:
+        females = int((0.9 - 0.25 * rng.random()) * self.agents)  # Eq. 1
+        spiders = problem.points(self.agents, rng)  # line 3, in place of Eq. 2
+        colony = Colony(spiders, problem.cost(spiders), females)
+        radius = (problem.upper - problem.lower).mean() / 2  # Eq. 7
+        while True:
+            yield colony
+            moves = self.moves(colony, problem, rng)
+            step = (moves.to_partner + moves.to_best + moves.noise).reshape(spiders.shape)
+            spiders = problem.clip(colony.spiders + step)
+            colony = Colony(spiders, problem.cost(spiders), females)
+            children = offspring(colony, radius, rng)
+            for child, cost in zip(children, problem.cost(children).tolist(), strict=True):
+                worst = (
+                    colony.costs.argmax()
+                )  # line 11 is sequential; a child takes the worst's sex
+                if cost < colony.costs[worst]:
+                    colony.spiders[worst], colony.costs[worst] = child, cost
+
+    def best(self, colony: Colony, problem: Problem) -> tuple[Array, float]:
+        """s_b and its fitness."""
+        if self.attractor == "best_so_far":
+            return problem.best, problem.best_cost
+        return colony.spiders[colony.costs.argmin()], colony.costs.min()
+
+    def moves(self, colony: Colony, problem: Problem, rng: Generator) -> Moves:
+        agents, females = len(colony.spiders), colony.females
+        s = (colony.spiders - self.best(colony, problem)[0]).reshape(agents, -1)  # s_b is at 0
+        w = weights(colony.costs)  # Eq. 3
+        span = problem.upper - problem.lower
+        scale = (problem.k * span @ span or 1) if self.distance_scale == "diagonal" else 1  # L²
+
+        squares = squared_distances(s, s)
+        np.putmask(squares[:females], w <= w[:females, None], np.inf)  # s_c is strictly heavier
+        squares[females:, females:] = np.inf  # s_f is female
+        partner = squares.argmin(axis=1)
+        from_partner = w[partner] * np.exp(squares[np.arange(agents), partner] / -scale)  # Eq. 4
+        from_best = np.exp(np.vecdot(s, s) / -scale)  # Eq. 4, with a weight of 1
+
+        alpha, beta, delta, draw = rng.random((4, agents, 1))
+        sign = np.where(draw < self.tp, 1.0, -1.0)  # Eq. 5 attracts, Eq. 6 repels
+        sign[females:], beta[females:] = 1, 0  # Eq. 8: a male feels only his nearest female
+        to_partner = sign * alpha * from_partner[:, None] * (s.take(partner, axis=0) - s)
+        to_best = -sign * beta * from_best[:, None] * s
+
+        weak = females + (~dominant(w[females:])).nonzero()[0]
+        total = w[females:].sum()
+        mean = w[females:] @ s[females:] / total if total else s[females:].mean(axis=0)  # Eq. 10
+        to_partner[weak], delta[weak] = alpha[weak] * (mean - s[weak]), 0  # Eq. 9
+        return Moves(partner, to_partner, to_best, delta * (rng.random(s.shape) - 0.5))  # δ(γ − ½)
+
+
+def dominant(male_weights: Array) -> NDArray[np.bool_]:
+    """The males above the median weight: that is, above the lower of the middle two."""
+    return male_weights > sorted(male_weights.tolist())[(len(male_weights) - 1) // 2]
+
+
+def offspring(colony: Colony, radius: float, rng: Generator) -> Array:
+    """Eq. 11-12: one child of each dominant male who has females within the mating radius."""
+    flat = colony.spiders.reshape(len(colony.spiders), -1)
+    w, females = weights(colony.costs), colony.females
+    males = females + dominant(w[females:]).nonzero()[0]
+    s = flat - flat[0]
+    groups = squared_distances(s[males], s) <= radius * radius  # Eq. 11: (males, agents)
+    groups[:, females:] = False
+    mated = np.logical_or.reduce(groups, axis=1)
+    groups[np.arange(len(males)), males] = True
+    # Eq. 12: a roulette per coordinate. Group g's wheel covers [g, g + 1) of one long wheel.
+    edges = (groups[mated] * w).cumsum(axis=1)
+    offsets = np.arange(len(edges))[:, None]
+    wheel = (edges / edges[:, -1:] + offsets).ravel()
+    spins = rng.random((len(edges), flat.shape[1])) + offsets
+    parents = wheel.searchsorted(spins, side="right") % len(flat)
+    return flat[parents, np.arange(flat.shape[1])].reshape(-1, *colony.spiders.shape[1:])
+
+
+def squared_distances(a: Array, b: Array) -> Array:
+    """Between spiders that lie around the origin, by one matrix product."""
+    return np.abs(np.vecdot(a, a)[:, None] + np.vecdot(b, b) - (2 * a) @ b.T)
