@@ -129,6 +129,11 @@ class Problem:
             raise Stop
         self.evaluations += evaluations
 
+    def keep(self, centers: Array, costs: Array) -> None:
+        """Keep the best of solutions that an algorithm scored itself, after paying with `spend`."""
+        self.evaluations -= len(costs)  # `_record` counts them
+        self._record(centers, costs, len(costs))
+
     def solution(self) -> tuple[Array, Labels]:
         """The centers and exact labels that a run would end on now."""
         if self.answer is None and self._best_labels is not None:

@@ -14,6 +14,7 @@ from swarmclust.algorithms.goa import Grasshopper, GrasshopperLocalSearch
 from swarmclust.algorithms.ibco import ImprovedBees, KMeansImprovedBees
 from swarmclust.algorithms.k_nm_pso import SimplexSwarm
 from swarmclust.algorithms.kmeans import KMeans
+from swarmclust.algorithms.kmedian import KMedian
 from swarmclust.algorithms.local_search import LocalSearch
 from swarmclust.algorithms.parameters import check_parameters
 from swarmclust.algorithms.pso import KMeansParticleSwarm, ParticleSwarm
@@ -23,6 +24,7 @@ from swarmclust.algorithms.user_file import load_class
 from swarmclust.checks import check_name
 
 ALGORITHMS: dict[str, type] = {
+    "kmedian": KMedian,
     "goa": Grasshopper,
     "goa-ls": GrasshopperLocalSearch,
     "ls": LocalSearch,
