@@ -2,17 +2,17 @@
 
 from collections import deque
 from collections.abc import Iterator
-from typing import TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 
 from swarmclust.checks import Array, Labels
 from swarmclust.objective import assign_without_empty
 from swarmclust.problem import Problem
 
 KMEANS_STEPS = 100
-Solutions = TypeVar("Solutions", Array, Labels)
 
 
 def weights(costs: Array) -> Array:
@@ -54,7 +54,9 @@ def pull(problem: Problem, centers: Array, strength: float | Array, rng: Generat
     return moved
 
 
-def keep_better(centers: Solutions, costs: Array, trials: Solutions, trial_costs: Array) -> None:
+def keep_better(
+    centers: NDArray[Any], costs: Array, trials: NDArray[Any], trial_costs: Array
+) -> None:
     """Replace, in place, each solution that its trial beats."""
     better = trial_costs < costs
     np.copyto(centers, trials, where=better[:, None, None])

@@ -1,0 +1,39 @@
+"""`swarmclust reproduce`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+from typer import Option
+
+
+def reproduce(
+    profile: Annotated[
+        Literal["quick", "paper"], Option(help="A few seeds, or the papers' own budgets.")
+    ] = "quick",
+    only: Annotated[
+        str, Option(metavar="GLOB", help="Notebooks to run, such as 'goa_table03*' or 'sso_*'.")
+    ] = "*",
+    datasets: Annotated[
+        str | None, Option(metavar="NAME,...", help="Narrow the notebooks to these datasets.")
+    ] = None,
+    seeds: Annotated[int | None, Option(metavar="N", min=1, help="Runs per algorithm.")] = None,
+    jobs: Annotated[
+        int | None, Option(metavar="N", min=1, help="Worker processes. [default: one per core]")
+    ] = None,
+    out: Annotated[Path, Option(metavar="DIR", help="Where the results go.")] = Path("build"),
+) -> None:
+    """Run the notebooks, and write every table and figure of both papers."""
+    from joblib import cpu_count
+
+    from swarmclust import batch
+
+    names = None if datasets is None else [name.strip() for name in datasets.split(",")]
+    chosen = batch.plan(profile, only, names, **({} if seeds is None else {"seeds": seeds}))
+    if any(parameters != notebook.paper for notebook, parameters in chosen):
+        print("This is a reduced run; --profile paper alone uses the papers' budgets.")
+    failures = batch.reproduce(chosen, out, jobs or cpu_count(), lambda x: print(x, flush=True))
+    print(f"Notebooks are in {out / 'notebooks'}, tables and figures in {out / 'figures'}.")
+    for failure in failures:
+        typer.echo(f"Error: {failure}", err=True)
+    raise typer.Exit(1 if failures else 0)

@@ -1,0 +1,88 @@
+"""Execute one notebook with papermill, and clean it for keeping."""
+
+import logging
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import nbformat
+import papermill
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import KernelManager
+
+from swarmclust.catalogue import Notebook
+from swarmclust.checks import check_name
+from swarmclust.files import write_whole
+
+
+class NotebookFailed(RuntimeError):
+    """Names the notebook, the cell and the error."""
+
+
+def execute(
+    source: Path, target: Path, parameters: dict[str, Any], on_failure: Path | None = None
+) -> None:
+    """Run `source` and save it as `target`; if a cell raises, as `on_failure` instead.
+
+    The saved notebook has no injected cell, so a reader's edit of its parameters takes effect.
+    """
+    for name in parameters:  # papermill would only warn
+        check_name(f"parameter of {source.stem}", name, Notebook.read(source).quick)
+    # Papermill warns that it cannot read parameters on commented lines with "=", checked above.
+    logging.getLogger("papermill").setLevel(logging.ERROR)
+    with TemporaryDirectory() as scratch:
+        manager = KernelManager(  # with no directories to search, it uses this very Python
+            kernel_name="python3", kernel_spec_manager=KernelSpecManager(kernel_dirs=[])
+        )
+        if sys.platform != "win32":
+            manager.transport, manager.ip = "ipc", str(Path(scratch, "kernel"))
+        draft, failed = Path(scratch, "draft.ipynb"), False
+        try:
+            papermill.execute_notebook(
+                str(source),
+                str(draft),
+                parameters,
+                kernel_name="python3",
+                progress_bar=False,
+                request_save_on_cell_execute=False,
+                km=manager,
+            )
+        except papermill.PapermillExecutionError:
+            failed = True
+        finally:
+            if manager.has_kernel:
+                manager.shutdown_kernel(now=True)
+        notebook = _cleaned(nbformat.read(draft, as_version=4))  # type: ignore[no-untyped-call]
+    text = nbformat.writes(notebook) + "\n"  # type: ignore[no-untyped-call]
+    write_whole(on_failure if failed and on_failure else target, text)
+    if failed:
+        raise NotebookFailed(f"{source.stem} failed {_first_error(notebook)}")
+
+
+def _cleaned(notebook: Any) -> Any:
+    """Drop all that differs between two equal runs, and the cells that papermill added."""
+    added = {"injected-parameters", "papermill-error-cell-tag"}
+    notebook.cells = [c for c in notebook.cells if not added & set(c.metadata.get("tags", ()))]
+    notebook.metadata.pop("papermill", None)
+    notebook.metadata.language_info = {"name": "python", "pygments_lexer": "ipython3"}
+    count = 0
+    for position, cell in enumerate(notebook.cells):
+        cell.id = f"cell-{position}"
+        cell.metadata = {
+            k: v for k, v in cell.metadata.items() if v and k not in ("papermill", "execution")
+        }
+        if cell.get("execution_count"):
+            count += 1
+            for holder in (cell, *(out for out in cell.outputs if "execution_count" in out)):
+                holder.execution_count = count
+    return notebook
+
+
+def _first_error(notebook: Any) -> str:
+    for position, cell in enumerate(notebook.cells, 1):
+        for output in cell.get("outputs", ()):
+            if output.output_type == "error":
+                place = f"in cell {position} (In [{cell.execution_count}])"
+                return f"{place}: {output.ename}: {output.evalue}"
+    return "with no error in any cell"

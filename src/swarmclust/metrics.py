@@ -1,0 +1,64 @@
+"""The SSO paper's measures of a clustering. docs/algorithms.md gives the evidence for each."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import linear_sum_assignment
+from scipy.sparse import csr_array
+from scipy.spatial.distance import pdist
+
+from swarmclust.checks import Array, Labels
+from swarmclust.objective import own_distances
+
+METRICS = {
+    "sicd": "SICD",
+    "intra_cluster": "average intra-cluster distance",
+    "inter_cluster": "inter-cluster distance",
+    "cosine": "average cosine similarity",
+    "accuracy": "accuracy",
+    "plain_accuracy": "plain accuracy",
+    "f_measure": "F measure",
+}
+
+
+def measure(
+    X: Array, centers: Array, labels: Labels, classes: NDArray[Any] | None = None
+) -> dict[str, float]:
+    """Every metric by name; those that compare with `classes` only if they are given."""
+    sicd = float(own_distances(X, centers, labels).sum())
+    return {
+        "sicd": sicd,
+        "intra_cluster": sicd / len(X),
+        "inter_cluster": float(pdist(centers, "sqeuclidean").sum()),
+        "cosine": average_cosine(X, labels),
+        **({} if classes is None else agreement(classes, labels)),
+    }
+
+
+def average_cosine(X: Array, labels: Labels) -> float:
+    """The mean over clusters of the mean cosine over all ordered pairs of members.
+
+    That inner mean is the squared length of the cluster's mean unit vector, so no pair is formed.
+    """
+    lengths, sizes = np.sqrt(np.vecdot(X, X)), np.bincount(labels)
+    shares = np.divide(1, lengths * sizes[labels], out=np.zeros(len(X)), where=lengths > 0)
+    means = csr_array((shares, (labels, np.arange(len(X))))) @ X
+    return float(np.vecdot(means, means)[sizes > 0].mean())
+
+
+def agreement(classes: NDArray[Any], labels: Labels) -> dict[str, float]:
+    """Accuracy (in percent) and F measure, after matching clusters to classes one to one."""
+    from sklearn.metrics.cluster import contingency_matrix  # takes a second to import
+
+    counts = contingency_matrix(classes, labels)  # (classes, clusters)
+    rows, columns = linear_sum_assignment(counts, maximize=True)
+    hits, total, kinds = counts[rows, columns], len(labels), len(counts)
+    found, wanted = counts.sum(axis=0)[columns], counts.sum(axis=1)[rows]
+    errors = (total - hits.sum()) + (found - hits).sum()  # false negatives and false positives
+    precision, recall = (hits / found).sum() / kinds, (hits / wanted).sum() / kinds
+    return {
+        "accuracy": float(100 * (1 - errors / (kinds * total))),  # (TP + TN)/n, over classes
+        "plain_accuracy": float(100 * hits.sum() / total),
+        "f_measure": float(2 * precision * recall / (precision + recall)),
+    }

@@ -1,0 +1,1 @@
+"""From runs to what a reader sees: tables, figures and verdicts."""

@@ -1,0 +1,55 @@
+"""What an algorithm is called, and how it is drawn, in every table and figure."""
+
+from typing import NamedTuple
+from zlib import crc32
+
+from swarmclust.algorithms import RECONSTRUCTIONS
+
+DAGGER = "†"
+DAGGER_NOTE = f"{DAGGER} marks a reconstruction: our design under the published name."
+
+
+class Look(NamedTuple):
+    color: str
+    marker: str
+    linestyle: str
+
+
+# Colors from Okabe and Ito's and Paul Tol's palettes for color-blind readers. Markers and dashes
+# tell the algorithms apart in gray.
+LOOKS = {
+    "kmedian": Look("#000000", "*", "-"),
+    "goa-ls": Look("#D55E00", "o", "-"),
+    "goa": Look("#E69F00", "o", "--"),
+    "ls": Look("#882255", "x", ":"),
+    "sso": Look("#0072B2", "s", "-"),
+    "ssokc": Look("#56B4E9", "D", ":"),
+    "issokc": Look("#332288", "^", "--"),
+    "ilssokc": Look("#44AA99", "v", "-."),
+    "kmeans": Look("#777777", "X", ":"),
+    "pso": Look("#009E73", "P", "--"),
+    "kpso": Look("#225522", "<", "-."),
+    "k-nm-pso": Look("#999933", ">", ":"),
+    "aco": Look("#663333", "h", "-."),
+    "abc": Look("#CC79A7", "d", "-"),
+    "kabc": Look("#AA3377", "p", "--"),
+    "ega": Look("#6699CC", "H", "-."),
+    "kga": Look("#225555", "8", ":"),
+    "ibco": Look("#CCBB44", "^", "-"),
+    "ikibco": Look("#EE6677", "v", "--"),
+}
+_GUESTS = ("#CC3311", "#0077BB", "#EE3377", "#009988", "#EE7733", "#7744AA", "#33BBEE")
+_LOWERCASE = {"kmeans": "k-means", "kmedian": "k-median"}
+
+
+def label(algorithm: str, variant: str = "") -> str:
+    """The printed name, with a dagger on a reconstruction. A user's algorithm keeps its own."""
+    name = _LOWERCASE.get(algorithm, algorithm.upper() if algorithm in LOOKS else algorithm)
+    return name + DAGGER * (algorithm in RECONSTRUCTIONS) + (f" ({variant})" if variant else "")
+
+
+def look(algorithm: str) -> Look:
+    """The same color, marker and dashes for an algorithm wherever it appears."""
+    code = crc32(algorithm.encode())
+    guest = Look(_GUESTS[code % 7], "Ds^vP"[code % 5], ("-", "--", "-.")[code % 3])
+    return LOOKS.get(algorithm, guest)

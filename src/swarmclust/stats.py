@@ -1,0 +1,93 @@
+"""Friedman's test and Conover's pairwise tests with Holm's correction (GOA Tables 11-12)."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from swarmclust.checks import Array, check_name, check_number
+
+TIE_TOLERANCE = 1e-6
+ALPHA = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Friedman:
+    statistic: float  # chi-squared, corrected for ties
+    pvalue: float
+    ranks: pd.Series  # each algorithm's mean rank; 1 is best
+    pairwise: pd.DataFrame  # Conover's p values after Holm's correction
+
+
+def friedman(
+    table: pd.DataFrame,
+    tolerance: float = TIE_TOLERANCE,
+    variance: Literal["textbook", "swapped"] = "textbook",
+) -> Friedman:
+    """Compare algorithms (columns) over datasets (rows), where lower is better.
+
+    Values within `tolerance` of each other, relatively, tie. `variance="swapped"` exchanges the
+    numbers of datasets and algorithms in Conover's variance, which gives the GOA paper's Table 12.
+    """
+    from scikit_posthocs import posthoc_conover_friedman  # takes a second to import
+
+    check_name("variance", variance, ("textbook", "swapped"))
+    check_number("tolerance", tolerance, high=1)
+    ranks = np.array([tied_ranks(row, tolerance) for row in _checked(table)])
+    n, k = ranks.shape
+    sums = ranks.sum(axis=0)  # R_j
+    spread = (ranks**2).sum() - n * k * (k + 1) ** 2 / 4  # A1 − C1
+    statistic = (k - 1) * ((sums - n * (k + 1) / 2) ** 2).sum() / spread if spread else 0.0  # T1
+    differences = np.abs(sums[:, None] - sums)
+    if variance == "swapped" and spread:
+        pairwise = _swapped_conover(differences, statistic, spread, n, k)
+    elif (ranks == ranks[0]).all():  # no variance: the limit of the test, where it would be 0/0
+        pairwise = (differences == 0).astype(float)
+    else:
+        pairwise = posthoc_conover_friedman(ranks, p_adjust="holm").to_numpy()
+    return Friedman(
+        float(statistic),
+        float(stats.chi2.sf(statistic, k - 1)),
+        pd.Series(sums / n, index=table.columns, name="mean rank"),
+        pd.DataFrame(pairwise, index=table.columns, columns=table.columns),
+    )
+
+
+def tied_ranks(values: Array, tolerance: float) -> Array:
+    """Average ranks, where a value ties with the lowest of its group if it is close to it."""
+    merged, lowest = values.copy(), values.min()
+    for index in values.argsort():
+        if values[index] - lowest > tolerance * max(abs(values[index]), abs(lowest)):
+            lowest = values[index]
+        merged[index] = lowest
+    return stats.rankdata(merged)
+
+
+def _checked(table: pd.DataFrame) -> Array:
+    if min(table.shape) < 2:
+        raise ValueError(
+            f"Friedman's test needs at least 2 datasets and 2 algorithms, not {table.shape[0]} "
+            f"and {table.shape[1]}."
+        )
+    values = table.apply(pd.to_numeric, errors="coerce").to_numpy(dtype=float, na_value=np.nan)
+    if not np.isfinite(values).all():
+        row, column = np.argwhere(~np.isfinite(values))[0]
+        raise ValueError(
+            f"The value of {table.columns[column]} on {table.index[row]} is missing or not a "
+            "finite number. Supply it, or drop that dataset or algorithm."
+        )
+    return values
+
+
+def _swapped_conover(differences: Array, statistic: float, spread: float, n: int, k: int) -> Array:
+    freedom, pairs = (n - 1) * (k - 1), np.triu_indices(k, 1)
+    variance = 2 * k * (1 - statistic / (k * (n - 1))) * spread / freedom
+    if variance <= 0:
+        raise ValueError("The swapped variance is not positive here; use the textbook form.")
+    raw = 2 * stats.t.sf(differences[pairs] / np.sqrt(variance), freedom)
+    order, holm, result = raw.argsort(), np.empty(len(raw)), np.ones((k, k))
+    holm[order] = np.maximum.accumulate(raw[order] * np.arange(len(raw), 0, -1)).clip(max=1)
+    result[pairs] = result.T[pairs] = holm
+    return result
