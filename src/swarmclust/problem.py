@@ -127,7 +127,7 @@ class Problem:
         """Count passes that an algorithm makes through `kernel` itself, before it makes them."""
         if self._affordable(evaluations) < evaluations:
             raise Stop
-        self.evaluations += evaluations
+        self.evaluations += int(evaluations)
 
     def keep(self, centers: Array, costs: Array) -> None:
         """Keep the best of solutions that an algorithm scored itself, after paying with `spend`."""

@@ -112,7 +112,9 @@ def gap_axis(ax: Axes, axis: str, text: str) -> None:
 
 def legend_below(figure: Figure, axes: list[Axes], columns: int = 6) -> None:
     """One legend for all panels, outside them."""
-    lines = {line.get_label(): line for ax in axes for line in ax.get_legend_handles_labels()[0]}
+    lines = {
+        str(line.get_label()): line for ax in axes for line in ax.get_legend_handles_labels()[0]
+    }
     if lines:
         figure.legend(
             list(lines.values()),
