@@ -1,6 +1,8 @@
 """Read a published objective value against the proved bound for a standard dataset."""
 
+import csv
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cache
@@ -8,10 +10,12 @@ from functools import cache
 from swarmclust.bounds.certificate import bundled
 from swarmclust.checks import check_name
 from swarmclust.datasets import SOURCES, title
+from swarmclust.files import DATA
 
 IMPOSSIBLE, OPTIMAL, SUBOPTIMAL = "impossible", "optimal", "suboptimal"
 INCONCLUSIVE, NOT_COMPARABLE = "inconclusive", "not comparable"
 PRECISE = 2e-4  # a printed value must be this narrow to count as optimal
+NEAR_TRAP = 1e-4  # a search of another problem may stop this far above its optimum
 OTHER_IRIS = {"iris": "iris-fisher", "iris-fisher": "iris"}
 RANDOM_DRAWS = ("art1", "art2")
 
@@ -61,17 +65,30 @@ def check(dataset: str, text: str) -> Check:
     """Judge a Euclidean SICD, given as printed, for a bundled dataset with its usual k."""
     check_name("dataset", dataset, SOURCES)
     printed = Printed.read(text)
-    result = _against(dataset, printed)
-    if dataset in OTHER_IRIS and result.verdict == IMPOSSIBLE:
+    result, notes = _against(dataset, printed), list(_matching_traps(dataset, printed))
+    if dataset in OTHER_IRIS and result.verdict == IMPOSSIBLE:  # papers rarely say which Iris
         other = _against(OTHER_IRIS[dataset], printed)
-        if other.verdict != IMPOSSIBLE:
-            note = (
+        if other.verdict == IMPOSSIBLE:
+            notes.append("It is below the bounds of both versions of Iris, UCI's and Fisher's.")
+        else:
+            notes.append(
                 f"It is below the proved bound for UCI's copy of Iris ({result.lower:.4f}), but "
                 "fits Fisher's own (iris-fisher), which differs in two rows."
             )
-            return replace(other, notes=[note])
-        return replace(result, notes=["It is below the bounds of both versions of Iris."])
-    return result
+            result = other
+    if re.fullmatch(r"\s*\d+,\d{3}\s*", text) and result.excess_percent > 10_000:
+        notes.append("The comma was read as a thousands separator; write a decimal one as a point.")
+    return replace(result, notes=notes)
+
+
+def _matching_traps(dataset: str, printed: Printed) -> Iterator[str]:
+    """The known values of other problems on this data that the printed one could stand for."""
+    with (DATA / "traps.csv").open(encoding="utf-8") as file:
+        known = [row for row in csv.DictReader(file) if row["dataset"] == dataset]
+    for row in known:
+        value = float(row["value"])
+        if printed.low <= value * (1 + NEAR_TRAP) and value <= printed.high:
+            yield f"It matches {row['trap']}: {value:.4f}."
 
 
 def _against(dataset: str, printed: Printed) -> Check:

@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from swarmclust.cli.check import check
 from swarmclust.cli.reproduce import reproduce
 
 app = typer.Typer(
@@ -15,6 +16,7 @@ app = typer.Typer(
 )
 app.callback()(lambda: None)
 app.command()(reproduce)
+app.command()(check)
 
 
 def main() -> None:

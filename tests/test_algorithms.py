@@ -1,0 +1,193 @@
+"""The vectorized updates, against the papers' equations written as plain loops."""
+
+import math
+
+import numpy as np
+import pytest
+from scipy.cluster.vq import kmeans2
+
+from swarmclust import Problem, load_dataset, sicd, solve
+from swarmclust.algorithms.aco import scattered
+from swarmclust.algorithms.genetic import drop_extreme_point
+from swarmclust.algorithms.goa import Grasshopper
+from swarmclust.algorithms.local_search import PatternSearch, step_lengths
+from swarmclust.algorithms.operators import roulette, weights
+from swarmclust.algorithms.sso import Colony, SocialSpider, offspring
+from swarmclust.objective import assign
+
+IRIS, WINE = load_dataset("iris").X, load_dataset("wine").X
+
+
+@pytest.mark.parametrize(("agents", "features", "scale"), [(5, 3, 1), (50, 40, 4), (8, 2, 300)])
+def test_goa_forces_follow_equation_8(agents, features, scale):
+    Z = np.random.default_rng(0).random((agents, 2, features)) * scale
+    Z[1] = Z[0]
+    expected = np.zeros_like(Z)
+    for i in range(agents):
+        for j in range(agents):
+            gap = Z[j] - Z[i]
+            s = 0.5 * np.exp(-abs(gap) / 1.5) - np.exp(-abs(gap))
+            expected[i] += s * gap / (np.linalg.norm(gap) + 1e-16)
+    np.testing.assert_allclose(Grasshopper().social_forces(Z, scale), expected, atol=2e-6)
+
+
+def test_step_lengths_fall_from_delta_to_zero():
+    steps = step_lengths(0.48679, 50)
+    assert steps[0] == 0.48679
+    assert round(steps[25] / 0.48679, 3) == 0.163
+    assert (np.diff(steps) < 0).all()
+    assert steps[50] < 1e-15
+
+
+def test_batched_sweep_equals_the_sequential_search():
+    start, lower, upper = IRIS[[3, 60, 140]] + 0.013, IRIS.min(axis=0), IRIS.max(axis=0)
+    z, rng, count = start.copy(), np.random.default_rng(4), 0
+
+    def at(place, value):
+        nonlocal count
+        count += 1
+        trial = z.copy()
+        trial[place] = value
+        trial = trial.clip(lower, upper)
+        return sicd(IRIS, trial), trial[place]
+
+    for place in np.ndindex(z.shape):
+        steps, r = step_lengths(rng.random(), 50), 0
+        while r < 50:
+            old = z[place]
+            cost, moved = min(at(place, old + steps[r]), at(place, old - steps[r]))
+            if cost >= sicd(IRIS, z):
+                r += 1
+                continue
+            farther_cost, farther = at(place, 2 * moved - old)
+            z[place] = farther if farther_cost < cost else moved
+            if farther_cost >= cost:
+                break
+
+    problem = Problem(IRIS, 3)
+    problem.cost(start[None])
+    list(PatternSearch(max_sweeps=1).sweeps(problem, np.random.default_rng(4)))
+    np.testing.assert_allclose(problem.best, z, rtol=1e-12)
+    assert problem.evaluations - 1 == count
+
+
+@pytest.mark.parametrize("scale", ["diagonal", "none"])
+def test_spider_moves_follow_equations_3_to_10(scale):
+    problem, females, agents = Problem(IRIS, 3), 7, 12
+    spiders = problem.sample(agents, np.random.default_rng(1)) / 5 + IRIS[[0, 60, 140]] * 0.8
+    costs = problem.cost(spiders)
+    moves = SocialSpider(distance_scale=scale).moves(
+        Colony(spiders, costs, females), problem, np.random.default_rng(2)
+    )
+
+    rng, s = np.random.default_rng(2), spiders.reshape(agents, -1)
+    alpha, beta, delta, draw = rng.random((4, agents))
+    gamma = rng.random(s.shape)
+    w = (costs.max() - costs) / (costs.max() - costs.min())
+    length = math.sqrt(3 * (np.ptp(IRIS, axis=0) ** 2).sum()) if scale == "diagonal" else 1
+
+    def toward(i, candidates):
+        j = min(candidates, key=lambda j: math.dist(s[i], s[j]), default=i)
+        return w[j] * math.exp(-((math.dist(s[i], s[j]) / length) ** 2)) * (s[j] - s[i])
+
+    for i, step in enumerate(moves.to_partner + moves.to_best + moves.noise):
+        noise = delta[i] * (gamma[i] - 0.5)
+        if i < females:
+            pull = alpha[i] * toward(i, np.flatnonzero(w > w[i])) + beta[i] * toward(
+                i, [w.argmax()]
+            )
+            expected = (pull if draw[i] < 0.7 else -pull) + noise
+        elif w[i] > np.median(w[females:]):
+            expected = alpha[i] * toward(i, range(females)) + noise
+        else:
+            expected = alpha[i] * (np.average(s[females:], 0, w[females:]) - s[i])
+        np.testing.assert_allclose(step, expected, atol=1e-12)
+
+
+def test_a_child_inherits_from_its_group_in_proportion_to_weight():
+    # Females at 0, 1 and far away; a dominant male at 2; a weak male at 3.
+    spiders = np.array([0.0, 1, 50, 2, 3])[:, None, None] * np.ones((1, 20_000))
+    colony = Colony(spiders, np.array([0.0, 3, 0, 1, 4]), females=3)
+    (child,) = offspring(colony, 400, np.random.default_rng(0))
+    values, counts = np.unique(child, return_counts=True)
+    assert values.tolist() == [0, 1, 2]
+    np.testing.assert_allclose(counts / child.size, [1 / 2, 1 / 8, 3 / 8], atol=0.01)
+    assert len(offspring(colony, 1, np.random.default_rng(0))) == 0
+
+
+def test_weights_and_roulette():
+    assert weights(np.array([1, 3, np.inf, 2])).tolist() == [1, 0, 0, 0.5]
+    assert weights(np.array([2, np.inf, 2])).tolist() == [1, 0, 1]
+    drawn = roulette(np.array([1.0, 0, 3, 0]), 20_000, np.random.default_rng(0))
+    np.testing.assert_allclose(
+        np.bincount(drawn, minlength=4) / 20_000, [0.25, 0, 0.75, 0], atol=0.01
+    )
+
+
+def test_scattered_cells_have_the_stated_rate():
+    hit = np.zeros((300, 300), dtype=bool)
+    hit[scattered(hit.shape, 0.3, np.random.default_rng(0))] = True
+    assert hit.mean() == pytest.approx(0.3, abs=0.005)
+
+
+def test_ega_mutation_drops_the_farthest_member():
+    X = np.random.default_rng(0).normal(size=(9000, 2))
+    before = np.tile(X[:3], (20, 1, 1))
+    after = drop_extreme_point(Problem(X, 3), before.copy(), np.random.default_rng(0))
+    labels = assign(X, X[:3])
+    for centers in after:
+        (j,) = np.flatnonzero((centers != X[:3]).any(axis=1))
+        members = X[labels == j]
+        kept = np.delete(members, np.linalg.norm(members - X[j], axis=1).argmax(), axis=0)
+        np.testing.assert_allclose(centers[j], kept.mean(axis=0))
+
+
+def test_kmeans_agrees_with_scipy():
+    start = WINE[[0, 70, 150]]
+    expected, _ = kmeans2(WINE, start.copy(), iter=100, minit="matrix")
+    np.testing.assert_allclose(solve(WINE, 3, "kmeans", init=start).centers, expected)
+
+
+@pytest.mark.parametrize("budget", [{}, {"max_evaluations": 2000}])
+def test_ssokc_ends_on_kmeans_even_when_that_is_worse(budget):
+    result = solve(WINE, 3, "ssokc", **budget)
+    assert result.objective == pytest.approx(16555.68, abs=0.01)  # EGA's worst in GOA Table 3
+    assert result.history[-1] < 16400
+
+
+def test_a_cap_leaves_the_local_search_its_share_and_shortens_the_schedule():
+    swarm = solve(WINE, 3, "goa", max_evaluations=3000)
+    both = solve(WINE, 3, "goa-ls", max_evaluations=6000)
+    assert both.history[len(swarm.history) - 1] == swarm.history[-1]
+    assert both.objective < swarm.objective
+    seen = []
+    solve(
+        WINE,
+        3,
+        "goa",
+        iterations=10_000,
+        max_evaluations=3000,
+        progress=lambda p: seen.append(p.progress),
+    )
+    assert seen[-1] > 0.98
+
+
+def test_mean_centers_are_the_means_of_their_labels():
+    result = solve(IRIS, 3, "pso", preset="goa-paper")
+    means = [IRIS[result.labels == j].mean(axis=0) for j in range(3)]
+    np.testing.assert_allclose(result.centers, means)
+    assert result.objective == pytest.approx(97.22, abs=0.005)  # GOA Table 3
+    assert (result.labels != assign(IRIS, result.centers)).any()
+
+
+def test_another_fitness_is_reported_beside_the_objective():
+    manhattan = solve(IRIS, 3, "sso", iterations=20, distance="manhattan")
+    assert manhattan.fitness == pytest.approx(
+        abs(IRIS[:, None] - manhattan.centers).sum(2).min(1).sum()
+    )
+    literal = solve(IRIS, 3, "sso", iterations=20, preset="literal")
+    own = np.linalg.norm(IRIS - literal.centers[literal.labels], axis=1)
+    assert literal.fitness == pytest.approx(
+        np.mean([own[literal.labels == j].mean() for j in range(3)])
+    )
+    assert literal.fitness == pytest.approx(literal.history[-1])
