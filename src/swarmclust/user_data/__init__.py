@@ -1,0 +1,1 @@
+"""A user's own file: `sources` -> `layout` -> `loading` -> `analysis` -> `outputs`."""
