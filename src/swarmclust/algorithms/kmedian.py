@@ -1,61 +1,142 @@
-"""The strong solver: Weiszfeld descents, relocation of one center at a time, and restarts."""
+"""The strong solver: an iterated local search for the continuous k-median problem.
+
+Start at `KMedian.search`. The descent that follows every change is in `weiszfeld.py`.
+"""
 
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
+from math import inf, log
 from typing import Annotated, ClassVar
 
 import numpy as np
 from numpy.random import Generator
+from scipy.spatial.distance import cdist
 
-from swarmclust.algorithms.operators import indices, roulette
+from swarmclust.algorithms.operators import roulette
 from swarmclust.algorithms.parameters import Count
 from swarmclust.algorithms.weiszfeld import Rows
-from swarmclust.checks import MAX_AGENTS, Array
+from swarmclust.checks import MAX_AGENTS, MAX_POPULATION_VALUES, Array, check_count
+from swarmclust.kernel import one_hot
+from swarmclust.objective import assign_without_empty, row_blocks
 from swarmclust.problem import Problem
+
+ROWS_PER_CENTER = 50  # the least that a sample holds
+NUDGED = 3  # centers that one nudge moves
 
 
 @dataclass(frozen=True)
 class KMedian:
-    """Iterated local search for the continuous k-median problem."""
+    """Descends from a seeded start, changes it until that stops paying, and starts again."""
 
-    agents: Annotated[int, 1, MAX_AGENTS] = 8
-    starts: Count = 4
-    patience: Count = 8
-    iterations: ClassVar[int] = 1000
-    final_share: ClassVar[float] = 0.1
+    agents: Annotated[int, 1, MAX_AGENTS] = 8  # changes tried side by side in one iteration
+    patience: Count = 8  # a start ends after this many iterations, plus k / 2, without a gain
+    restarts: Annotated[int, 0, inf] = 3  # the search ends after this many in a row gain nothing
+    sample: Count | None = 4000  # rows searched when the data has over twice as many; None: all
+    iterations: ClassVar[int] = 200
+    final_share: ClassVar[float] = 0.2
 
     def search(self, problem: Problem, rng: Generator) -> Iterator[None]:
-        rows = Rows(problem)
-        for start in range(self.starts):
-            centers = seed(rows, rng) if start or problem.init is None else problem.init
-            if not start:
+        values = self.agents * problem.best.size
+        check_count("agents × k × features", values, high=MAX_POPULATION_VALUES)
+        data, size = Rows(problem), self._sample_size(problem)
+        gain = 1e-4 if size else 1e-7  # a smaller share of the cost does not count as one
+        init, problem.init = problem.init, None
+        if init is None:
+            seed(data, rng, greedy=not size and problem.remaining > 50)
+        elif problem.best_cost == inf:  # some of the caller's centers have no rows
+            repaired = assign_without_empty(problem.X, init)[0]
+            problem.spend(1 + int((repaired != init).any(axis=1).sum()))
+            problem.cost(repaired[None])
+        yield
+        seeded, fruitless = init is not None or not size, 0
+        while problem.best_cost > 0:
+            record = problem.best_cost
+            rows = data.sample(problem.best, size, rng) if size else data
+            centers = problem.best if seeded else seed(rows, rng, greedy=True)
+            yield from self._improve(rows, centers, gain, rng)
+            seeded = False
+            fruitless = 0 if problem.best_cost < record * (1 - gain) else fruitless + 1
+            if fruitless >= self.restarts:
+                return
+
+    def finish(self, problem: Problem, rng: Generator) -> Iterator[None]:
+        """Polish the best solution on all rows."""
+        large = self._sample_size(problem)
+        problem.kernel.subtracts |= not large  # exact, so that a center can settle on a row
+        for _ in Rows(problem).descend(problem.best[None], 1e-6 if large else 1e-13):
+            yield
+
+    def _improve(self, rows: Rows, centers: Array, gain: float, rng: Generator) -> Iterator[None]:
+        """One start: relocate centers while that pays, and otherwise nudge and relocate in turn."""
+        problem, trials, cost, failures = rows.problem, centers[None], inf, 0
+        while True:
+            trial, trial_cost = deque(rows.descend(trials, gain / 10, cost), maxlen=1)[0]
+            failures = 0 if trial_cost < cost * (1 - gain) else failures + 1
+            if trial_cost < cost:
+                centers, cost = trial, trial_cost
+            if not rows.whole and not failures:
                 problem.cost(centers[None])
+            yield
+            if failures >= self.patience + problem.k // 2:
+                break
+            trials = (nudge if failures % 2 else relocate)(rows, centers, self.agents, rng)
+        if not rows.whole:  # starts on different samples are compared on all rows
+            for _ in Rows(problem).descend(centers[None], gain / 10, problem.best_cost):
                 yield
-            centers, cost = deque(rows.descend(centers[None], 1e-7), 1)[0]
-            failures = 0
-            while failures < self.patience:
-                yield
-                trials = np.repeat(centers[None], self.agents, axis=0)
-                rows.spend(1)
-                drawn = roulette(rows.distances(centers).min(axis=0), self.agents, rng)
-                trials[range(self.agents), indices(problem.k, self.agents, rng)] = rows.X[drawn]
-                trial, trial_cost = deque(rows.descend(trials, 1e-7, cost), 1)[0]
-                failures = 0 if trial_cost < cost * (1 - 1e-6) else failures + 1
-                if trial_cost < cost:
-                    centers, cost = trial, trial_cost
 
-    def finish(self, problem: Problem, rng: Generator) -> None:
-        deque(Rows(problem).descend(problem.best[None], 1e-12), 0)
+    def _sample_size(self, problem: Problem) -> int:
+        """The rows to draw, or 0 to search on all of them."""
+        size = max(self.sample, ROWS_PER_CENTER * problem.k) if self.sample else 0
+        return size if 2 * size < len(problem.X) else 0
 
 
-def seed(rows: Rows, rng: Generator) -> Array:
-    """Draw each center in proportion to the distance from those before it."""
-    chosen = roulette(rows.weights, 1, rng).tolist()
-    nearest = rows.distances(rows.X[chosen])[0]
-    if rows.problem.remaining > 1:
-        rows.spend(1)
-    for _ in range(1, rows.problem.k):
-        chosen.append(roulette(nearest * rows.weights, 1, rng)[0])
-        nearest = np.minimum(nearest, rows.distances(rows.X[chosen[-1:]])[0])
-    return rows.X[chosen]
+def seed(rows: Rows, rng: Generator, greedy: bool) -> Array:
+    """Draw each center by distance from those before it. If `greedy`, keep the best of a few."""
+    k = rows.problem.k
+    draws = 2 + int(log(k)) if greedy else 1
+    rows.spend(draws)
+    centers, nearest = np.empty((k, rows.X.shape[1])), np.full(len(rows.X), inf)
+    for j in range(k):
+        drawn = (
+            roulette(nearest * rows.weights, draws, rng) if j else roulette(rows.weights, 1, rng)
+        )
+        options = np.minimum(cdist(rows.X[drawn], rows.X), nearest)
+        costs = options @ rows.weights
+        winner = costs.argmin()
+        centers[j], nearest = rows.X[drawn[winner]], options[winner]
+    if rows.whole:
+        rows.problem.keep(centers[None], costs[winner, None])
+    return centers
+
+
+def relocate(rows: Rows, centers: Array, agents: int, rng: Generator) -> Array:
+    """In each copy of `centers`, move a center that is little missed to a row that gains much."""
+    k, each = len(centers), np.arange(agents)
+    labels, first, second = rows.neighbors(centers)
+    drawn = roulette(first * rows.weights, agents * (4 + k // 8), rng)  # some for each agent
+    rows.spend(len(drawn) / k)
+    added, removed = np.zeros((len(drawn), 1)), np.zeros((len(drawn), k))
+    for b in row_blocks(len(rows.X), max(len(drawn), k)):
+        distances = cdist(rows.X[drawn], rows.X[b])
+        nearest = np.minimum(distances, first[b])
+        members = one_hot(labels[b], k)[:, 0] * rows.weights[b]
+        added[:, 0] += nearest @ rows.weights[b]  # the cost with the row as one more center
+        removed += (np.minimum(distances, second[b]) - nearest) @ members.T  # its rise without each
+    # The descent wins back an unknown part of that rise, so each agent guesses the part anew.
+    costs = added + removed * rng.random((agents, k)).repeat(len(drawn) // agents, axis=0)
+    costs[np.arange(len(drawn)), labels[drawn]] = inf  # the row's own center would only slide back
+    row, center = np.divmod(costs.reshape(agents, -1).argmin(axis=1), k)
+    trials = centers[None].repeat(agents, axis=0)
+    trials[each, center] = rows.X[drawn.reshape(agents, -1)[each, row]]
+    return trials
+
+
+def nudge(rows: Rows, centers: Array, agents: int, rng: Generator) -> Array:
+    """In each copy of `centers`, pull those nearest a random row up to half of the way to it."""
+    targets = rows.X[roulette(rows.weights, agents, rng)]
+    near = cdist(targets, centers).argsort(axis=1)[:, :NUDGED]
+    trials = centers[None].repeat(agents, axis=0)
+    shares = rng.random((*near.shape, 1)) / 2
+    trials[np.arange(agents)[:, None], near] += shares * (targets[:, None] - centers[near])
+    return trials

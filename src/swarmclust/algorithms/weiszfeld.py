@@ -4,14 +4,19 @@ from collections.abc import Iterator
 from math import ceil, inf
 
 import numpy as np
+from numpy.random import Generator
+from scipy.spatial.distance import cdist
 
-from swarmclust.checks import Array
+from swarmclust.checks import Array, Labels
 from swarmclust.kernel import Kernel, first_nearest, one_hot
+from swarmclust.objective import row_blocks
 from swarmclust.problem import Problem
 
-RELAXATION = 1.5  # any step shorter than twice Weiszfeld's still descends
-HORIZON = 30  # a solution is dropped if this many steps like its last would not beat its rival
-MAX_STEPS = 1000
+RELAXATION = 1.4  # any step shorter than twice Weiszfeld's still descends
+MAX_MOMENTUM = 0.9
+HORIZON = 10  # a solution is dropped if this many steps like its last would not make it the best
+MAX_STEPS = 300
+TINY = 1e-300  # makes 0 / 0 come out as 0
 
 
 class Rows:
@@ -21,53 +26,100 @@ class Rows:
         self.problem, self.whole = problem, sample is None
         self.X, self.weights = sample or (problem.X, np.ones(len(problem.X)))
         self.kernel = problem.kernel if self.whole else Kernel(self.X)
+        # Here centers sit on rows, where the kernel's product blurs a distance of 0 to 1e-8 of
+        # the row's radius. Have it subtract coordinates wherever that could show in the cost.
+        radii = np.sqrt(self.kernel.columns[-1]) * self.weights
+        self.kernel.trusted_above = max(radii.sum() / 100, radii.max())
+        self.blur = 1e-7 * radii.sum() / len(problem.X)
 
     def spend(self, passes: float) -> None:
         self.problem.spend(ceil(passes * len(self.X) / len(self.problem.X)))
 
-    def distances(self, points: Array) -> Array:
-        """From each of (points, features) to every row: (points, rows)."""
-        blocks = [block[:, 0] for _, block in self.kernel.blocks(points[None])]
-        return self.kernel.root(np.concatenate(blocks, axis=1))
+    def neighbors(self, centers: Array) -> tuple[Labels, Array, Array]:
+        """Each row's label, and its distances to the nearest center and to the next."""
+        self.spend(1)
+        parts = []
+        for rows in row_blocks(len(self.X), len(centers)):
+            block = cdist(centers, self.X[rows], "sqeuclidean")
+            labels, first = first_nearest(block[:, None])[0], block.min(axis=0)
+            block[labels, np.arange(len(labels))] = inf
+            parts.append((labels, np.sqrt(first), np.sqrt(block.min(axis=0))))
+        labels, first, second = map(np.concatenate, zip(*parts, strict=True))
+        return labels, first, second
 
-    def step(self, centers: Array) -> tuple[Array, Array]:
-        """Score (agents, k, features) solutions, and find each center's Weiszfeld move."""
+    def sample(self, centers: Array, size: int, rng: Generator) -> "Rows":
+        """Draw rows by their importance to `centers`, weighted so that costs stay unbiased.
+
+        Half are drawn by distance, which finds a few rows far from every center. The other half
+        are shared equally among the clusters, which keeps a few rows that have their own center.
+        """
+        labels, nearest, _ = self.neighbors(centers)
+        chances = nearest / (nearest.sum() + TINY) + 1 / (
+            len(centers) * np.bincount(labels)[labels]
+        )
+        order = labels.argsort(kind="stable")  # one draw from each slice, cluster by cluster
+        edges = chances[order].cumsum()
+        width = edges[-1] / size
+        drawn = order[edges[:-1].searchsorted((np.arange(size) + rng.random(size)) * width)]
+        drawn, counts = np.unique(drawn, return_counts=True)
+        return Rows(self.problem, (self.X[drawn], counts * width / chances[drawn]))
+
+    def step(self, centers: Array) -> tuple[Array, Array, Array]:
+        """Score (agents, k, features) solutions: costs, Weiszfeld moves and their least gains."""
         agents, k, features = centers.shape
         self.spend(agents)
-        kernel = self.kernel
-        costs, sums, held = np.zeros(agents), np.zeros((k, agents, features + 1)), 0.0
-        touching = 0 if kernel.subtracts else 1e-3 * kernel.trusted_above / len(self.X)
+        kernel, costs = self.kernel, np.zeros(agents)
+        sums, held = np.zeros((k * agents, features + 1)), np.zeros((agents, k))
         for rows, block in kernel.blocks(centers):
-            members = one_hot(first_nearest(block), k)
-            nearest, weights = kernel.root(np.minimum.reduce(block)), self.weights[rows]
-            costs += nearest @ weights
-            on_center = nearest <= touching
-            held = held + np.vecdot(members, on_center * weights)
-            nearest[on_center] = inf
-            sums += (members * (weights / nearest)) @ kernel.columns[:-1, rows].T
+            nearest, weights = np.minimum.reduce(block), self.weights[rows]
+            members = block == nearest
+            if np.count_nonzero(members) > nearest.size:  # a tie has only one winner
+                members = one_hot(first_nearest(block), k)
+            costs += kernel.root(nearest) @ weights
+            if np.count_nonzero(under := nearest <= (0 if kernel.subtracts else self.blur)):
+                held += np.vecdot(members, under * weights).T
+                nearest[under] = inf
+            np.multiply(members, weights / nearest, out=block)
+            sums += block.reshape(len(sums), -1) @ kernel.columns[:-1, rows].T
         if kernel.too_tight(costs):
             return self.step(centers)
-        total = sums[..., -1].T
-        pull = sums[..., :-1].transpose(1, 0, 2) / -2 - total[..., None] * (centers - kernel.origin)
-        force = np.sqrt(np.vecdot(pull, pull))
-        # Vardi and Zhang (2000): the rows under a center hold it back with their weight.
-        scale = np.maximum(force - np.transpose(held), 0) / np.maximum(force * total, 1e-300)
-        if self.whole:
-            self.problem.keep(centers, np.where((total + np.transpose(held)).all(1), costs, inf))
-        return costs, pull * scale[..., None]
+        by_agent = sums.reshape(k, agents, -1).swapaxes(0, 1)  # [−2 Σ x / d, Σ 1 / d]
+        total = by_agent[..., -1]
+        if self.whole and costs[costs.argmin()] < self.problem.best_cost:
+            self.problem.keep(centers, np.where(np.logical_and.reduce(total + held, 1), costs, inf))
+        pull = -0.5 * by_agent[..., :-1] - total[..., None] * (centers - kernel.origin)
+        force = np.sqrt(np.vecdot(pull, pull))  # of the unit vectors toward a center's rows
+        excess = np.maximum(force - held, 0)  # Vardi and Zhang 2000: rows under it hold it back
+        length = excess / (total + TINY)
+        return costs, pull * (length / (force + TINY))[..., None], np.vecdot(excess, length) / 2
 
     def descend(
         self, centers: Array, tolerance: float, rival: float = inf
     ) -> Iterator[tuple[Array, float]]:
-        """Move solutions downhill together, and yield the best one and its cost at each step."""
-        best, lowest, before = centers[0], inf, np.full(len(centers), inf)
+        """Move solutions downhill together, yielding the best so far and its cost at each step.
+
+        Each one stops once a step gains under `tolerance` of the cost, or too little to catch up.
+        """
+        best, lowest = centers[0], inf
+        costs, moves, gains = self.step(centers)
+        velocity = RELAXATION * moves
         for _ in range(MAX_STEPS):
-            costs, moves = self.step(centers)
-            if costs.min() < lowest:
-                best, lowest = centers[costs.argmin()], costs.min()
+            if costs[winner := costs.argmin()] < lowest:
+                best, lowest = centers[winner], costs[winner]
             yield best, lowest
-            gains = before - costs
-            going = (gains > tolerance * costs) & (costs - HORIZON * gains < min(rival, lowest))
-            if not going.any():
+            going = gains > np.maximum(tolerance * lowest, (costs - min(rival, lowest)) / HORIZON)
+            if not (left := np.count_nonzero(going)):
                 return
-            centers, before = (centers + RELAXATION * moves)[going], costs[going]
+            if left < len(going):
+                centers, costs, moves, velocity = (
+                    part[going] for part in (centers, costs, moves, velocity)
+                )
+            centers, old_costs, old_moves = self.problem.clip(centers + velocity), costs, moves
+            costs, moves, gains = self.step(centers)
+            gains = np.maximum(gains, np.abs(old_costs - costs))
+            # A center keeps as much momentum as its move repeats the last, unless the cost rose.
+            repeats = np.vecdot(moves, old_moves) / (np.vecdot(old_moves, old_moves) + TINY)
+            momentum = np.minimum(
+                np.maximum(repeats, 0), MAX_MOMENTUM * (costs < old_costs)[:, None]
+            )
+            velocity = RELAXATION * moves + momentum[..., None] * velocity
