@@ -17,6 +17,7 @@ from swarmclust.checks import check_count, check_name
 from swarmclust.datasets import SOURCES, DatasetUnavailable, load_dataset
 from swarmclust.execution import NotebookFailed, execute
 from swarmclust.files import NOTEBOOKS, write_whole
+from swarmclust.parallel import SCHEDULER, connect
 from swarmclust.progress import BatchProgress
 from swarmclust.report.study import PROGRESS_FILE, used_runs
 
@@ -62,7 +63,9 @@ def plan(
     return chosen
 
 
-def reproduce(chosen: Plan, out: Path, jobs: int, say: Callable[[str], None]) -> list[str]:
+def reproduce(
+    chosen: Plan, out: Path, jobs: int, say: Callable[[str], None], scheduler: str | None = None
+) -> list[str]:
     """Execute a plan into `out`, and return a message for each notebook that failed."""
     out, failures, done = out.expanduser().resolve(), [], []
     committed = catalogue.holds_committed_results(out)
@@ -71,9 +74,12 @@ def reproduce(chosen: Plan, out: Path, jobs: int, say: Callable[[str], None]) ->
             "A reduced run may not replace the committed results. Choose another --out, or use "
             "--profile paper with no --seeds or --datasets."
         )
+    if scheduler:
+        with connect(scheduler):  # so that a wrong address fails once, and not in each notebook
+            say(f"The runs go to the workers of {scheduler}.")
     (out / "figures").mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory() as scratch:
-        environment = {PROGRESS_FILE: str(Path(scratch, "progress"))}
+        environment = {PROGRESS_FILE: str(Path(scratch, "progress")), SCHEDULER: scheduler or ""}
         if any("vowel" in p.get("datasets", [p.get("dataset")]) for _, p in chosen):
             try:
                 load_dataset("vowel")

@@ -3,27 +3,31 @@
 import hashlib
 import json
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields
+from math import inf
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
 
 from swarmclust.algorithms import build
+from swarmclust.algorithms.user_file import UserFile
 from swarmclust.checks import Labels, check_count, check_number
 from swarmclust.datasets import Dataset
 from swarmclust.files import write_whole
 from swarmclust.objective import assign
-from swarmclust.worker import CODE, run_one
+from swarmclust.parallel import spread
+from swarmclust.supervision import Failure
+from swarmclust.worker import CODE, LIMITS, Task, run_one
 
 ARRAYS = ("centers", "history", "improvements")
 COLUMNS = [
     *("dataset", "checksum", "k", "algorithm", "variant", "settings", "seed"),
     *("objective", "fitness", "evaluations", "seconds", "cpu_seconds", "reassigned", *ARRAYS),
 ]
+SKIPPED = "Not run, since an earlier run of this algorithm stalled"
 
 
 @dataclass(frozen=True)
@@ -34,23 +38,39 @@ class Method:
     preset: str | None = None
     settings: dict[str, Any] = field(default_factory=dict)
     variant: str = ""  # tells two methods of one algorithm apart in a table
+    own: Any = None  # a user's UserFile, class or object; `algorithm` is then only its name
+
+    def __post_init__(self) -> None:
+        if self.own is None and ".py" in self.algorithm:
+            object.__setattr__(self, "own", UserFile.read(self.algorithm))
 
     def resolved(self, dimension: int, budget: float) -> dict[str, Any]:
         """The budget, and each parameter off its default. Equal runs get equal settings."""
         parameters = dict(self.settings)
-        limits = {name: parameters.pop(name, None) for name in ("iterations", "max_evaluations")}
-        algorithm, usual = build(self.algorithm, dimension, self.preset, parameters)
+        limits = {name: parameters.pop(name, None) for name in LIMITS}
+        if self.own is None:
+            algorithm, usual = build(self.algorithm, dimension, self.preset, parameters)
+            parameters = {
+                item.name: getattr(algorithm, item.name)
+                for item in fields(algorithm)
+                if getattr(algorithm, item.name) != item.default
+            }
+        else:
+            own = self.own.load() if isinstance(self.own, UserFile) else self.own
+            _, usual = build(own, dimension, None, parameters)
         if all(limit is None for limit in limits.values()):
             limits["iterations"] = usual
-        return {
-            item.name: getattr(algorithm, item.name)
-            for item in fields(algorithm)
-            if getattr(algorithm, item.name) != item.default
-        } | {
+        return parameters | {
             name: max(1, round(check_count(name, limit) * budget))
             for name, limit in limits.items()
             if limit is not None
         }
+
+    def fingerprint(self) -> str | None:
+        """The code beyond the package's. None if it cannot be told, so that nothing is cached."""
+        if isinstance(self.own, UserFile):
+            return self.own.fingerprint()
+        return "" if self.own is None else None
 
 
 def run_grid(
@@ -61,36 +81,68 @@ def run_grid(
     budget: float = 1.0,
     jobs: int = 1,
     progress: Callable[[int, int], None] | None = None,
+    *,
+    scheduler: str | None = None,
+    on_failure: Callable[[dict[str, Any]], None] | None = None,
+    patience: float = inf,
 ) -> pd.DataFrame:
     """Run every combination that `cache` lacks, with `budget` times each method's usual budget.
 
     Each run is saved as it ends, so a killed job resumes. `progress` gets (done, to do).
+    A run that raises ends the job, unless there is an `on_failure`. That gets the run's row, which
+    stays in the table with an `error` and no results. A user's algorithm then also fails by
+    spending `patience` seconds without an evaluation.
     """
     check_number("budget", budget, low=1e-6)
-    seeds, rows, missing = list(seeds), [], {}
+    seeds, codes = [int(seed) for seed in seeds], [method.fingerprint() for method in methods]
+    rows: list[dict[str, Any]] = []
+    missing, uncached = {}, set()
     for dataset in datasets:
         about = {"dataset": dataset.name, "checksum": dataset.checksum, "k": dataset.k}
-        for method in methods:
+        for index, (method, code) in enumerate(zip(methods, codes, strict=True)):
             settings = method.resolved(dataset.k * dataset.X.shape[1], budget)
             text = json.dumps(settings, sort_keys=True, default=np.generic.item)
+            algorithm, wait = (
+                (method.algorithm, inf) if method.own is None else (method.own, patience)
+            )
             for seed in seeds:
-                row = about | {"algorithm": method.algorithm, "settings": text, "seed": int(seed)}
-                key = hashlib.sha256(json.dumps([CODE, row]).encode()).hexdigest()[:32]
+                row = about | {"algorithm": method.algorithm, "settings": text, "seed": seed}
+                identity = json.dumps([CODE, index if code is None else code, row])
+                key = hashlib.sha256(identity.encode()).hexdigest()[:32]
                 rows.append(row | {"variant": method.variant, "key": key})
+                if code is None:
+                    uncached.add(key)
                 if not (cache / f"{key}.json").exists():
-                    task = key, CODE, dataset.X, dataset.k, method.algorithm, seed, settings
-                    missing[key] = delayed(run_one)(*task)
+                    run = dataset.X, dataset.k, algorithm, seed, settings
+                    missing[key] = row, Task(key, CODE, *run, wait if on_failure else None)
 
-    shown = 0.0
-    if missing:
-        finished = Parallel(n_jobs=jobs, return_as="generator_unordered")(missing.values())
-        for done, (key, outcome) in enumerate(finished, 1):
-            write_whole(cache / f"{key}.json", outcome)
-            if progress and (done == len(missing) or time.monotonic() > shown + 0.2):
-                shown = time.monotonic()
-                progress(done, len(missing))
-    records = [row | _read(cache / f"{row['key']}.json") for row in rows]
-    return pd.DataFrame(records, columns=COLUMNS).astype({"objective": float})
+    stalled = set()
+
+    def tasks() -> Iterator[Task]:  # drawn as workers come free
+        return (task for row, task in missing.values() if row["algorithm"] not in stalled)
+
+    outcomes, shown = {key: {"error": SKIPPED} for key in missing}, 0.0
+    finished = spread(run_one, tasks(), jobs, scheduler, batched=not on_failure) if missing else ()
+    for done, (key, outcome) in enumerate(finished, 1):
+        if isinstance(outcome, Failure):
+            row, outcomes[key] = missing[key][0], {"error": outcome.error}
+            if outcome.stalled:
+                stalled.add(row["algorithm"])
+            if on_failure:
+                on_failure(row | outcomes[key])
+        else:
+            if key not in uncached:
+                write_whole(cache / f"{key}.json", outcome)
+            outcomes[key] = _parse(outcome)
+        if progress and (done == len(missing) or time.monotonic() > shown + 0.2):
+            shown = time.monotonic()
+            progress(done, len(missing))
+    records = [
+        row | (outcomes.get(row["key"]) or _parse((cache / f"{row['key']}.json").read_text()))
+        for row in rows
+    ]
+    columns = [*COLUMNS, "error"] if on_failure else COLUMNS
+    return pd.DataFrame(records, columns=columns).astype({"objective": float})
 
 
 def labels_of(dataset: Dataset, centers: Any, reassigned: Sequence[Sequence[int]]) -> Labels:
@@ -101,6 +153,6 @@ def labels_of(dataset: Dataset, centers: Any, reassigned: Sequence[Sequence[int]
     return labels
 
 
-def _read(path: Path) -> dict[str, Any]:
-    outcome = json.loads(path.read_bytes())
+def _parse(text: str) -> dict[str, Any]:
+    outcome = json.loads(text)
     return outcome | {name: np.array(outcome[name]) for name in ARRAYS}

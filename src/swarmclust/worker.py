@@ -2,18 +2,23 @@
 
 import hashlib
 import json
-from functools import cache
-from time import process_time
+from copy import deepcopy
+from dataclasses import dataclass
+from functools import cache, partial
+from time import thread_time
 from typing import Any
 
 import numpy as np
 import scipy
 from threadpoolctl import ThreadpoolController
 
+from swarmclust.algorithms import build
+from swarmclust.algorithms.user_file import UserFile
 from swarmclust.checks import Array
 from swarmclust.driver import solve
 from swarmclust.files import PACKAGE
 from swarmclust.objective import assign
+from swarmclust.supervision import Failure, Watched, supervise
 
 _MODULES = ("checks", "objective", "kernel", "problem", "driver", "worker", "algorithms/*")
 _SOURCES = [path for module in _MODULES for path in sorted(PACKAGE.glob(f"{module}.py"))]
@@ -21,24 +26,53 @@ _SOURCES = [path for module in _MODULES for path in sorted(PACKAGE.glob(f"{modul
 CODE = hashlib.sha256(
     b"".join([*(p.read_bytes() for p in _SOURCES), (np.__version__ + scipy.__version__).encode()])
 ).hexdigest()
+LIMITS = ("iterations", "max_evaluations")
 
 _thread_pools = cache(ThreadpoolController)
 
 
-def run_one(
-    key: str, code: str, X: Array, k: int, algorithm: str, seed: int, settings: dict[str, Any]
-) -> tuple[str, str]:
-    """Return `key` and the run's outcome as JSON."""
+@dataclass(frozen=True, eq=False)
+class Task:
+    """All that a run needs, so that a worker opens no file of the caller's."""
+
+    key: str
+    code: str
+    X: Array
+    k: int
+    algorithm: Any  # a name, a UserFile, a class or an object
+    seed: int
+    settings: dict[str, Any]
+    patience: float | None  # None lets an error through
+
+
+def run_one(task: Task) -> tuple[str, str | Failure]:
+    """Return the task's key, and the run's outcome as JSON."""
+    check_code(task.code)
+    if task.patience is None:
+        return task.key, _outcome(task)
+    return task.key, supervise(partial(_outcome, task), task.algorithm, task.patience)
+
+
+def check_code(code: str) -> None:
     if code != CODE:
-        raise RuntimeError(
+        raise ValueError(
             "A worker has another version of swarmclust, NumPy or SciPy than its caller. "
             "Install the same ones, or restart the kernel if you edited the code."
         )
+
+
+def _outcome(task: Task, watched: Watched | None = None) -> str:
+    X, algorithm, settings = task.X, task.algorithm, dict(task.settings)
+    algorithm = algorithm.load() if isinstance(algorithm, UserFile) else deepcopy(algorithm)
+    if watched:
+        limits = {name: settings.pop(name) for name in LIMITS if name in settings}
+        algorithm = watched.watch(build(algorithm, task.k * X.shape[1], None, settings)[0])
+        settings = limits
     with _thread_pools().limit(limits=1):  # the same sums, however many jobs run
-        started = process_time()
-        result = solve(X, k, algorithm, seed, **settings)
-        cpu_seconds = process_time() - started
+        started = thread_time()
+        result = solve(X, task.k, algorithm, task.seed, **settings)
+        cpu_seconds = thread_time() - started
     moved = np.flatnonzero(result.labels != assign(X, result.centers))
     outcome = {name: value for name, value in vars(result).items() if name != "labels"}
     outcome |= {"cpu_seconds": cpu_seconds, "reassigned": np.c_[moved, result.labels[moved]]}
-    return key, json.dumps(outcome, default=np.ndarray.tolist)
+    return json.dumps(outcome, default=np.ndarray.tolist)

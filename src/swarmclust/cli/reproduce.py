@@ -6,6 +6,13 @@ from typing import Annotated, Literal
 import typer
 from typer import Option
 
+Jobs = Annotated[
+    int | None, Option(metavar="N", min=1, help="Worker processes. [default: one per core]")
+]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers instead.")
+]
+
 
 def reproduce(
     profile: Annotated[
@@ -18,10 +25,9 @@ def reproduce(
         str | None, Option(metavar="NAME,...", help="Narrow the notebooks to these datasets.")
     ] = None,
     seeds: Annotated[int | None, Option(metavar="N", min=1, help="Runs per algorithm.")] = None,
-    jobs: Annotated[
-        int | None, Option(metavar="N", min=1, help="Worker processes. [default: one per core]")
-    ] = None,
+    jobs: Jobs = None,
     out: Annotated[Path, Option(metavar="DIR", help="Where the results go.")] = Path("build"),
+    scheduler: Scheduler = None,
 ) -> None:
     """Run the notebooks, and write every table and figure of both papers."""
     from joblib import cpu_count
@@ -32,7 +38,9 @@ def reproduce(
     chosen = batch.plan(profile, only, names, **({} if seeds is None else {"seeds": seeds}))
     if any(parameters != notebook.paper for notebook, parameters in chosen):
         print("This is a reduced run; --profile paper alone uses the papers' budgets.")
-    failures = batch.reproduce(chosen, out, jobs or cpu_count(), lambda x: print(x, flush=True))
+    failures = batch.reproduce(
+        chosen, out, jobs or cpu_count(), lambda x: print(x, flush=True), scheduler
+    )
     print(f"Notebooks are in {out / 'notebooks'}, tables and figures in {out / 'figures'}.")
     for failure in failures:
         typer.echo(f"Error: {failure}", err=True)

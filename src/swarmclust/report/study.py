@@ -15,6 +15,7 @@ from swarmclust.checks import check_count
 from swarmclust.datasets import Dataset, DatasetUnavailable, load_dataset, title
 from swarmclust.files import HOME, write_whole
 from swarmclust.metrics import METRICS, measure
+from swarmclust.parallel import SCHEDULER
 from swarmclust.report.formats import Formats, as_html, to_csv, to_html, to_latex, to_text
 from swarmclust.report.names import DAGGER, DAGGER_NOTE
 from swarmclust.run_table import tidy
@@ -34,6 +35,7 @@ class Study:
         self.name, self.jobs, self.settings = name, jobs, settings
         checkout = catalogue.holds_committed_results(HOME)
         self.out = Path(out or (HOME / "build" if checkout else "build")).expanduser()
+        self.figures = self.out / "figures"
         self.seeds = check_count("seeds", settings.get("seeds", 1))
         self.budget = settings.get("budget", 1.0)
         self.stand_in = ""
@@ -87,6 +89,7 @@ class Study:
             self.budget,
             self.jobs,
             self._progress,
+            scheduler=os.environ.get(SCHEDULER),
         )
         if len(runs):
             self._used.append(tidy(runs))
@@ -105,8 +108,8 @@ class Study:
         forms = {"difference": "+,.4f", "difference %": "+.2f", **(formats or {})}
         stem, marked = name or self.name, DAGGER in (text := to_csv(table))
         caption = self._caption(caption, marked)
-        write_whole(self.out / "figures" / f"{stem}.csv", text)
-        write_whole(self.out / "figures" / f"{stem}.tex", to_latex(table, caption, forms))
+        write_whole(self.figures / f"{stem}.csv", text)
+        write_whole(self.figures / f"{stem}.tex", to_latex(table, caption, forms))
         page = to_html(table, caption, forms)
         if not show:
             page = f"<p>Saved as <code>{stem}.csv</code>: {as_html(caption)}</p>"
@@ -125,7 +128,7 @@ class Study:
         if not self.full:  # the files travel without their caption
             note = f"{self.stand_in} Not the paper profile.".strip()
             figure.suptitle(f"{figure.get_suptitle()}\n{note}".strip(), fontsize="small")
-        png = save_figure(figure, self.out / "figures" / stem)
+        png = save_figure(figure, self.figures / stem)
         marked = any(DAGGER in text.get_text() for text in figure.findobj(Text))
         caption = self._caption(caption, marked)
         image = {"image/png": b64encode(png).decode(), "text/plain": caption}

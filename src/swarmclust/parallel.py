@@ -1,0 +1,88 @@
+"""One joblib loop for every run, on this machine's cores or on a Dask scheduler's workers."""
+
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, CancelledError
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from typing import Any, TypeVar
+
+from joblib import Parallel, delayed
+
+from swarmclust.worker import CODE, check_code
+
+T = TypeVar("T")
+SCHEDULER = "SWARMCLUST_SCHEDULER"  # how the batch run tells its notebooks the address
+CONNECT_SECONDS = 3
+WORKER_SECONDS = 10
+_DIED = (
+    "A worker process died, from a crash in an algorithm or for lack of memory. "
+    "The finished runs are in the cache."
+)
+
+
+def spread(
+    function: Callable[[Any], T],
+    tasks: Iterable[Any],
+    jobs: int,
+    scheduler: str | None = None,
+    batched: bool = True,
+) -> Iterator[T]:
+    """Yield `function(task)` for each task, as they finish.
+
+    With a scheduler, joblib's threads each hand Dask one task and wait. joblib's own Dask backend
+    scatters arrays, which die with their worker, and never hears of a task that Dask gives up.
+    """
+    with ExitStack() as stack:
+        options: dict[str, Any] = {"n_jobs": jobs, "batch_size": "auto" if batched else 1}
+        if scheduler:
+            client = stack.enter_context(connect(scheduler))
+            function = partial(_remote, client, function)
+            threads = sum(client.nthreads().values())
+            options = {"n_jobs": 2 * max(threads, 1), "backend": "threading"}
+        try:
+            loop = Parallel(return_as="generator_unordered", **options)
+            yield from loop(map(delayed(function), tasks))
+        except BrokenExecutor as error:
+            raise ChildProcessError(_DIED) from error
+
+
+@contextmanager
+def connect(address: str) -> Iterator[Any]:
+    """A Dask client, once a worker has answered that it runs the same code."""
+    try:
+        from distributed import Client
+    except ImportError:
+        raise ValueError("--scheduler needs Dask: pip install 'swarmclust[dask]'.") from None
+    try:
+        client: Any = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError) as error:
+        raise ConnectionError(
+            f"No Dask scheduler answers at {address}. An address looks like tcp://HOST:8786."
+        ) from error
+    try:
+        try:
+            client.submit(check_code, CODE, pure=False).result(WORKER_SECONDS)
+        except TimeoutError:
+            raise TimeoutError(
+                f"The scheduler at {address} had no free worker within {WORKER_SECONDS} s."
+            ) from None
+        except (ImportError, RuntimeError) as error:
+            raise ValueError(
+                f"The scheduler at {address} and its workers need swarmclust installed."
+            ) from error
+        yield client
+    finally:
+        client.close()
+
+
+def _remote(client: Any, function: Callable[[Any], T], task: Any) -> T:
+    from distributed import KilledWorker
+
+    try:
+        return client.submit(function, task, pure=False).result()
+    except KilledWorker as error:  # Dask has already tried it on other workers
+        raise ChildProcessError(_DIED) from error
+    except (CancelledError, OSError) as error:
+        raise ConnectionError(
+            "The Dask scheduler went away. The finished runs are in the cache."
+        ) from error
