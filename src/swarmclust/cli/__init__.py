@@ -5,7 +5,10 @@ import sys
 import typer
 
 from swarmclust.cli.check import check
+from swarmclust.cli.cluster import cluster
+from swarmclust.cli.compare import compare
 from swarmclust.cli.reproduce import reproduce
+from swarmclust.cli.verify import verify
 
 app = typer.Typer(
     help="Swarm-based clustering: two papers reproduced, and set against a proved optimum.",
@@ -16,13 +19,20 @@ app = typer.Typer(
 )
 app.callback()(lambda: None)
 app.command()(reproduce)
+app.command()(cluster)
+app.command()(compare)
 app.command()(check)
+app.command()(verify)
 
 
 def main() -> None:
     """Run a command. Bad input ends in a line or two and status 2, with no traceback."""
     try:
-        app()
+        if status := app(sys.argv[1:] or ["--help"], standalone_mode=False):
+            sys.exit(status)
+    except typer.TyperException as error:  # typer itself would add three lines of usage
+        typer.echo(f"Error: {error.format_message()} (See --help.)", err=True)
+        sys.exit(2)
     except (ValueError, OSError) as error:
         typer.echo(f"Error: {error}", err=True)
         sys.exit(2)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -51,7 +51,9 @@ class Column:
         return values
 
 
-def read_columns(table: Table, columns: list[Column], asides: list[Row]) -> NDArray[np.int64]:
+def read_columns(
+    table: Table, columns: list[Column], asides: list[Row], progress: Callable[[str], None]
+) -> NDArray[np.int64]:
     """Fill `columns` and return each row's line. Rows that are not data go to `asides`."""
     rows = _without_footer(_records(table, asides), asides)
     parts: list[list[Array]] = [[] for _ in columns]
@@ -59,6 +61,7 @@ def read_columns(table: Table, columns: list[Column], asides: list[Row]) -> NDAr
     while block := list(islice(rows, max(BLOCK_CELLS // table.width, 100))):
         lines, records = zip(*block, strict=True)
         count = check_count("the number of rows", count + len(block), high=MAX_ROWS)
+        progress(f"read {count:,} rows")
         found.append(np.array(lines))
         cells = list(zip(*records, strict=True))
         for column, part in zip(columns, parts, strict=True):

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from difflib import get_close_matches
 from math import fsum, sqrt
@@ -22,6 +22,7 @@ from swarmclust.user_data.sources import Row, Sheet
 CLASS_NAME = re.compile(r"(true |class )?labels?|class(es| id)?|species|target")
 ID_NAME = re.compile(r"(.* )?id|id .*")
 INDEX_NAME = re.compile(r"index|idx|row( ?(no|number|names?))?|no|nr|#|unnamed 0( \d+)?")
+DATE_NAME = re.compile(r"(.* )?(date|datetime|timestamp)")
 CLUSTER_NAME = re.compile(r"cluster( \d+)?")
 FEW_CLASSES = 12
 
@@ -34,6 +35,7 @@ class LoadedFile:
     path: Path
     table: Table
     lines: NDArray[np.int64]  # the line of the file that each row of X came from
+    places: list[int]  # and the column of the file, from 0, for each column of X
     dropped: int  # rows
     label_column: str | None
     mean: Array  # X * scale + mean is in the file's units
@@ -54,12 +56,14 @@ def load_file(
     encoding: str | None = None,
     sheet: str | None = None,
     header: bool | None = None,
+    progress: Callable[[str], None] = lambda text: None,
 ) -> LoadedFile:
     """Read delimited text or a workbook. docs/your-data.md gives the rules.
 
     k: by default, the number of classes in the label column.
     label_column, columns: names, or positions from 1. `columns` may be "a,b,5-8".
     sep, decimal, skip_rows, encoding, sheet, header: detected unless given.
+    progress: called often, with a line that says how many rows are read.
     """
     path, options = Path(path), Options(sep, decimal, skip_rows, encoding, sheet, header)
     if k is not None:
@@ -70,7 +74,7 @@ def load_file(
     try:
         table = find_table(path, options)
         names = _names(table)
-        features, classes, lines, notes = _read(table, names, columns, label)
+        features, classes, lines, notes = _read(table, names, columns, label, progress)
         keep = _complete_rows(features, classes if label else None, names, lines, drop_missing)
     except ValueError as error:
         raise ValueError(f"Cannot read {path.name}: {error}") from None
@@ -112,6 +116,7 @@ def load_file(
         path=path,
         table=table,
         lines=lines[keep],
+        places=[column.place for column in features],
         dropped=dropped,
         label_column=names[classes.place] if classes and labels is not None else None,
         mean=mean,
@@ -160,7 +165,11 @@ def _find(name: str, names: list[str]) -> list[int]:
 
 
 def _read(
-    table: Table, names: list[str], wanted: Sequence[Any] | None, label: str | None
+    table: Table,
+    names: list[str],
+    wanted: Sequence[Any] | None,
+    label: str | None,
+    progress: Callable[[str], None],
 ) -> tuple[list[Column], Column | None, NDArray[np.int64], list[str]]:
     """Read the columns, and choose the features and the classes."""
     if isinstance(wanted, str):
@@ -179,7 +188,7 @@ def _read(
     places = range(table.width) if chosen is None else [*chosen, *labelled]
     columns = [Column(place, cells=[] if place in labelled else None) for place in places]
     asides = list(table.skipped)
-    lines = read_columns(table, columns, asides)
+    lines = read_columns(table, columns, asides, progress)
     notes = _layout_notes(table, asides)
     classes = next((column for column in columns if column.cells is not None), None)
     features = [column for column in columns if column is not classes]
@@ -219,6 +228,8 @@ def _reason(column: Column, heading: str, first: bool, table: Table) -> str | No
         return "an identifier"
     if column.words > column.quantities:
         return "text"
+    if DATE_NAME.fullmatch(heading):
+        return "dates"
     if CLASS_NAME.fullmatch(heading) or CLUSTER_NAME.fullmatch(heading):
         return "classes or clusters"
     if (first and not heading) or INDEX_NAME.fullmatch(heading):
@@ -279,7 +290,7 @@ def _complete_rows(
         if column.misspelled:  # dropping these would drop good rows
             line, cell = column.misspelled
             raise ValueError(
-                f"line {line}, column {names[column.place]!r}: {cell!r} does not have the decimal "
+                f"{_place(line, names[column.place])}: {cell!r} does not have the decimal "
                 "mark of the other numbers. Mend it, or name the mark with --decimal."
             )
         if column.fault:
@@ -298,8 +309,7 @@ def _complete_rows(
             else "No row is complete"
         )
         raise ValueError(
-            f"line {line}, column {names[place]!r}: {cause}. "
-            f"{advice}; --columns chooses the columns."
+            f"{_place(line, names[place])}: {cause}. {advice}; --columns chooses the columns."
         )
     return keep
 
@@ -310,6 +320,10 @@ def _moments(values: Array) -> tuple[float, float]:
         return float(values[0]), 1.0
     mean = fsum(values.data) / len(values)
     return mean, sqrt(fsum(np.square(values - mean).data) / len(values)) or 1.0
+
+
+def _place(line: int, name: str) -> str:
+    return f"line {line}, " + (name if re.fullmatch(r"column \d+", name) else f"column {name!r}")
 
 
 def _lines(lines: list[int]) -> str:

@@ -18,7 +18,10 @@ _NUMBER = {
     mark: re.compile(f"{_PLAIN}|{_GROUPED}".format(re.escape(mark), other))
     for mark, other in OTHER_MARK.items()
 }
-_SPELLING = str.maketrans({"−": "-", "\xa0": " ", "\u202f": " ", "\u2009": " ", "\u200b": None})
+_SPELLING = str.maketrans(
+    {"−": "-", "\xa0": " ", "\u202f": " ", "\u2009": " ", "\u200b": None}
+    | {chr(ord(c) + 0xFEE0): c for c in "0123456789.,+-"}  # their full-width forms
+)
 _DIGITS = {
     mark: str.maketrans({mark: ".", "d": "e", "D": "e"} | dict.fromkeys(f"{other} '’"))
     for mark, other in OTHER_MARK.items()

@@ -1,0 +1,64 @@
+"""`swarmclust verify`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from swarmclust.cli.cluster import Decimal, Encoding, Header, Sep, Sheet, SkipRows
+from swarmclust.cli.status import status_line
+
+
+def verify(
+    file: Annotated[Path, Argument(metavar="FILE", help="A certificate (JSON).")],
+    data: Annotated[
+        Path | None, Option(metavar="FILE", help="The data, unless it is a bundled dataset.")
+    ] = None,
+    sep: Sep = None,
+    decimal: Decimal = None,
+    skip_rows: SkipRows = None,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
+    header: Header = None,
+) -> None:
+    """Prove a certificate's claim again, from the certificate and the data alone."""
+    from swarmclust.bounds import certificate
+    from swarmclust.datasets import SOURCES, load_dataset
+    from swarmclust.user_data.loading import rebuild
+    from swarmclust.user_data.text import proved
+
+    claim = certificate.Certificate.load(file)
+    notes: list[str] = []
+    with status_line() as status:
+        if data is not None:
+            loaded = rebuild(
+                data,
+                claim.preprocessing,
+                sep=sep,
+                decimal=decimal,
+                skip_rows=skip_rows,
+                encoding=encoding,
+                sheet=sheet,
+                header=header,
+                progress=status,
+            )
+            dataset, notes = loaded.dataset, loaded.notes
+            notes += ["The columns are standardized."] * loaded.preprocessing["standardize"]
+        elif claim.name in SOURCES:
+            dataset = load_dataset(claim.name)
+        else:
+            raise ValueError(
+                f"The certificate is for {claim.name or 'unnamed data'!r:.80}, which is not a "
+                "bundled dataset. Give its file with --data."
+            )
+        certificate.verify(
+            claim, dataset.X, lambda done, total: status(f"{done:,} of about {total:,} boxes")
+        )
+    rows, features = dataset.X.shape
+    print(f"Verified: {dataset.name}, {rows:,} rows by {features:,} columns, k = {claim.k}.")
+    print(
+        *notes,
+        f"The optimum is proved to lie between {claim.lower!r} and {claim.upper!r}.",
+        proved(claim.lower, claim.gap),
+        sep="\n",
+    )

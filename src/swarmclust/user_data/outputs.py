@@ -1,0 +1,110 @@
+"""The files that `swarmclust cluster --out` writes."""
+
+import csv
+import warnings
+from collections.abc import Iterable, Iterator
+from io import BytesIO, TextIOWrapper
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+
+from swarmclust.files import write_whole
+from swarmclust.report.formats import _inert
+from swarmclust.report.theme import save_figure
+from swarmclust.user_data.analysis import Analysis
+from swarmclust.user_data.figures import cluster_plot, scan_plot
+from swarmclust.user_data.numerals import marks
+from swarmclust.user_data.sources import Text
+
+ENDINGS = (
+    *("clustered.csv", "clustered.tsv", "centers.csv", "centers_standardized.csv"),
+    *("plot.png", "plot.pdf", "k.csv", "k.png", "k.pdf", "certificate.json"),
+)
+
+
+def plan_outputs(source: Path, folder: Path) -> dict[str, Path]:
+    """Make the folder, and name each output. None may be the input, by whatever path or link."""
+    paths = {ending: folder / f"{source.stem}_{ending}" for ending in ENDINGS}
+    if folder.exists() and not folder.is_dir():
+        raise ValueError(f"--out must be a folder, and {folder} is a file.")
+    folder.mkdir(parents=True, exist_ok=True)
+    for path in paths.values():
+        if path.exists() and path.samefile(source):
+            raise ValueError(f"Writing {path} would overwrite the input; choose another --out.")
+    return paths
+
+
+def write_outputs(analysis: Analysis, folder: str | Path) -> list[Path]:
+    """Write the input with its clusters, the centers, the plots and any certificate."""
+    paths, written = plan_outputs(analysis.file.path, Path(folder)), []
+
+    def path(ending: str) -> Path:
+        written.append(paths[ending])
+        return paths[ending]
+
+    # The copy keeps the input's separator and encoding, so it opens wherever the input did.
+    source, sep, encoding = analysis.file.table.source, ",", "utf-8-sig"
+    if isinstance(source, Text):
+        sep, encoding = source.sep.replace(" ", ","), source.encoding
+    copy = path("clustered.tsv" if sep == "\t" else "clustered.csv")
+    _write_rows(copy, _clustered_rows(analysis), sep, encoding)
+
+    features = analysis.file.dataset.features
+    header = [_free_name("cluster", features), _free_name("size", features), *features]
+    tables = {"centers.csv": analysis.centers}
+    if analysis.standardized:
+        tables["centers_standardized.csv"] = analysis.result.centers
+    for ending, centers in tables.items():
+        rows = ([c, analysis.sizes[c], *center] for c, center in enumerate(centers.tolist()))
+        _write_rows(path(ending), [map(_inert, header), *rows])
+    if analysis.certificate:
+        analysis.certificate.save(path("certificate.json"))
+    figures = {"plot": cluster_plot(analysis)}
+    if analysis.scan:
+        _write_rows(path("k.csv"), [analysis.scan[0], *map(dict.values, analysis.scan)])
+        figures["k"] = scan_plot(analysis)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # drawn as a box
+        for name, figure in figures.items():
+            save_figure(figure, path(f"{name}.png").with_suffix(""))
+            path(f"{name}.pdf")
+    return written
+
+
+def _clustered_rows(analysis: Analysis) -> Iterator[list[str]]:
+    """The header and every row below it, cell for cell. An unused row has an empty cluster."""
+    file, table = analysis.file, analysis.file.table
+    header = table.header or [f"column {place + 1}" for place in range(table.width)]
+    yield [*map(_inert, header), _free_name("cluster", header)]
+    clusters = np.full(file.lines[-1] + 1, -1, dtype=np.int16)
+    clusters[file.lines] = analysis.result.labels
+    others = [place for place in range(table.width) if place not in file.places]
+    for line, cells in table.rows():
+        cluster = int(clusters[line]) if line < len(clusters) else -1
+        if len(cells) != table.width:  # a remark, or separators left over or left off
+            last = " ".join(filter(None, cells[table.width - 1 :]))
+            cells = [*(cells + [""] * table.width)[: table.width - 1], last]
+        for place in others if cluster >= 0 else range(table.width):  # the rest are numbers
+            if (safe := _inert(cells[place])) != cells[place] and not marks(cells[place]):
+                cells[place] = safe
+        yield [*cells, str(cluster) if cluster >= 0 else ""]
+
+
+def _free_name(name: str, taken: Iterable[str]) -> str:
+    """`name`, or name_2 if the user's file has a column of that name."""
+    used = {other.strip().lower() for other in taken}
+    return (
+        name
+        if name not in used
+        else next(f"{name}_{n}" for n in count(2) if f"{name}_{n}" not in used)
+    )
+
+
+def _write_rows(
+    path: Path, rows: Iterable[Iterable[object]], sep: str = ",", encoding: str = "utf-8"
+) -> None:
+    buffer = BytesIO()
+    with TextIOWrapper(buffer, encoding, newline="", write_through=True) as text:
+        csv.writer(text, delimiter=sep).writerows(rows)
+        write_whole(path, buffer.getvalue())
