@@ -19,16 +19,18 @@ IRIS, WINE = load_dataset("iris").X, load_dataset("wine").X
 
 
 @pytest.mark.parametrize(("agents", "features", "scale"), [(5, 3, 1), (50, 40, 4), (8, 2, 300)])
-def test_goa_forces_follow_equation_8(agents, features, scale):
+@pytest.mark.parametrize("length", [1.5, 0.7])
+def test_goa_forces_follow_equation_8(agents, features, scale, length):
     Z = np.random.default_rng(0).random((agents, 2, features)) * scale
     Z[1] = Z[0]
     expected = np.zeros_like(Z)
     for i in range(agents):
         for j in range(agents):
             gap = Z[j] - Z[i]
-            s = 0.5 * np.exp(-abs(gap) / 1.5) - np.exp(-abs(gap))
+            s = 0.5 * np.exp(-abs(gap) / length) - np.exp(-abs(gap))
             expected[i] += s * gap / (np.linalg.norm(gap) + 1e-16)
-    np.testing.assert_allclose(Grasshopper().social_forces(Z, scale), expected, atol=2e-6)
+    forces = Grasshopper(length=length).social_forces(Z, scale)
+    np.testing.assert_allclose(forces, expected, atol=2e-6)
 
 
 def test_step_lengths_fall_from_delta_to_zero():

@@ -75,7 +75,7 @@ class Kernel:
                 if np.count_nonzero(members) != nearest.size:  # a tie has only one winner
                     members = one_hot(first_nearest(block), k)
                 owns |= np.logical_or.reduce(members, axis=2)
-            totals += np.add.reduce(self.root(nearest), axis=1)
+            totals += np.einsum("an->a", self.root(nearest))
         if self.too_tight(totals):
             return self.sicd(centers)
         return totals, np.logical_and.reduce(owns)

@@ -95,8 +95,7 @@ class Problem:
 
     def cost(self, centers: Array) -> Array:
         """Score an (agents, k, features) population. A solution with an empty cluster costs inf."""
-        costs, valid = self._score(centers)
-        return np.where(valid, costs, inf)
+        return self._score(centers)[0]
 
     def partition_cost(self, labels: Labels) -> Array:
         """Score (agents, rows) labelings against their own cluster means, with no reassignment."""
@@ -115,7 +114,7 @@ class Problem:
         if flat.ndim not in (1, 2) or flat.shape[-1] != self.best.size:
             size = self.best.size
             raise ValueError(f"Expected shape ({size},) or (agents, {size}), not {flat.shape}.")
-        costs, _ = self._score(flat.reshape(-1, *self.best.shape))
+        _, costs = self._score(flat.reshape(-1, *self.best.shape))
         return costs if flat.ndim == 2 else float(costs[0])
 
     @property
@@ -167,12 +166,13 @@ class Problem:
             raise Stop
         return int(min(wanted, self.max_evaluations - self.evaluations))
 
-    def _score(self, centers: Array) -> tuple[Array, NDArray[np.bool_]]:
+    def _score(self, centers: Array) -> tuple[Array, Array]:
+        """The costs with inf for an empty cluster, and without."""
         if centers.shape[1:] != self.best.shape:
             k, features = self.best.shape
             raise ValueError(f"Expected shape (agents, {k}, {features}), not {centers.shape}.")
         if not (wanted := len(centers)):
-            return np.zeros(0), np.ones(0, dtype=bool)
+            return np.zeros(0), np.zeros(0)
         centers = centers[: self._affordable(wanted)]
         if self.scoring.centers == "mean":
             group = max(1, 256 * BLOCK // len(self.X))  # bounds the labels held at once
@@ -187,8 +187,9 @@ class Problem:
             valid = np.logical_and.reduce(sizes)
         else:
             costs, valid = self.kernel.sicd(centers)
-        self._record(centers, np.where(valid, costs, inf), wanted)
-        return costs, valid
+        strict = np.where(valid, costs, inf)
+        self._record(centers, strict, wanted)
+        return strict, costs
 
     def _partition(self, labels: Labels) -> tuple[Array, NDArray[np.bool_], Array]:
         means, sizes = self.kernel.means(labels, self.k)

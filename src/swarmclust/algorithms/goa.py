@@ -59,22 +59,27 @@ class Grasshopper:
         Each pair is computed once, in float32, in units of `scale` so that squares fit.
         """
         z = ((centers - centers[0]) / scale).reshape(len(centers), -1).astype(np.float32)
-        unit, total = min(scale, 1e20), np.zeros_like(z)
+        total, ones = np.zeros_like(z), np.ones_like(z[0])
         for i, j, to_agents in _pairs(*z.shape):
             gap = z.take(j, axis=0)  # (pairs, k × features)
             gap -= z.take(i, axis=0)
-            distance = np.sqrt(np.einsum("pd,pd->p", gap, gap)) + 1e-19  # Eq. 9
-            size = np.abs(gap)
-            if (reach := 50 * max(self.length, 1) / unit) < 2:
-                np.minimum(size, reach, out=size)  # s is nil out here, and underflow is slow
-            force = np.exp(size * (-unit / self.length))  # s(r) = f·exp(−r/l) − exp(−r), Eq. 1
-            force *= self.attraction
-            size *= -unit
-            force -= np.exp(size, out=size)
-            force *= gap
-            force /= distance[:, None]
-            total += to_agents @ force
+            work = np.square(gap)
+            distance = np.sqrt(work @ ones) + 1e-19  # Eq. 9
+            gap *= self.strength(np.abs(gap, out=work), unit=min(scale, 1e20))
+            gap /= distance[:, None]
+            total += to_agents @ gap
         return total.reshape(centers.shape)
+
+    def strength(self, r: Array, unit: float) -> Array:
+        """Eq. 1: s(r) = f·exp(−r/l) − exp(−r), for distances in `unit`s. Overwrites `r`."""
+        if (reach := 50 * max(self.length, 1) / unit) < 1:
+            r.clip(0, reach, out=r)  # s is nil out here, and underflow is slow
+        if self.length != 1.5:
+            return self.attraction * np.exp(r * (-unit / self.length)) - np.exp(r * -unit)
+        r *= -unit / 3  # Table 2's l needs only one exponential: s = (f − e)·e², e = exp(−r/3)
+        s = self.attraction - np.exp(r, out=r)
+        s *= np.square(r, out=r)
+        return s
 
 
 @dataclass(frozen=True)
@@ -91,6 +96,6 @@ class GrasshopperLocalSearch(Grasshopper, PatternSearch):
 def _pairs(agents: int, dimension: int) -> list[tuple[Labels, Labels, csc_array]]:
     """Blocks of pairs i < j, each with the matrix that adds a force to i and takes it from j."""
     i, j = np.triu_indices(agents, 1)
-    step, signs = max(agents, BLOCK // 2 // dimension), eye_array(agents, dtype=np.float32).tocsc()
+    step, signs = max(agents, BLOCK // dimension), eye_array(agents, dtype=np.float32).tocsc()
     blocks = ((i[p : p + step], j[p : p + step]) for p in range(0, len(i), step))
     return [(first, second, signs[:, first] - signs[:, second]) for first, second in blocks]
