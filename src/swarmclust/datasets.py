@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -87,7 +88,9 @@ def load_dataset(name: str) -> Dataset:
 
 
 def _vowel_file() -> Path:
-    import pooch  # slow to import, and only Vowel needs it
+    with warnings.catch_warnings():  # in Jupyter, tqdm would warn of widgets that we never use
+        warnings.filterwarnings("ignore", "IProgress not found")
+        import pooch  # slow to import, and only Vowel needs it
 
     advice = f"Save {VOWEL_URL} in a folder, and set SWARMCLUST_DATA to that folder."
     if (folder := os.environ.get("SWARMCLUST_DATA")) is not None:
