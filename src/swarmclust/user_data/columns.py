@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from swarmclust.checks import MAX_MAGNITUDE, MAX_ROWS, Array, check_count
-from swarmclust.user_data.layout import COMMENT, Table
+from swarmclust.user_data.header import COMMENT
+from swarmclust.user_data.layout import Table
 from swarmclust.user_data.numerals import is_missing, is_quantity, is_word, marks, tidy, to_numbers
 from swarmclust.user_data.sources import Row, Text
 

@@ -3,25 +3,19 @@
 All is judged on the first rows. Where two readings are equally good, it stops and names the option.
 """
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache
 from itertools import islice
 from pathlib import Path
 
-import numpy as np
-
 from swarmclust.checks import MAX_COLUMNS, check_count
-from swarmclust.user_data import numerals
-from swarmclust.user_data.numerals import OTHER_MARK, is_ambiguous, is_missing, is_word, marks, tidy
+from swarmclust.user_data.header import find_header, uncommented
+from swarmclust.user_data.numerals import OTHER_MARK, is_ambiguous, marks
 from swarmclust.user_data.sources import Row, Sheet, Text, open_source
 
 SEPARATORS = {",": "comma", "\t": "tab", ";": "semicolon", "|": "bar", " ": "space"}
 SAMPLE_ROWS, SAMPLE_CELLS = 300, 30_000
-COMMENT = ("#", "%")
-UNIT = re.compile(r"[(\[].*[)\]]|[kcdmµn]?[gmls](/\w+|\^?[23²³])?|%|°.?|units?")
 
 
 @dataclass(frozen=True)
@@ -68,8 +62,8 @@ def find_table(path: Path, options: Options) -> Table:
         )
     width = check_count("the number of columns", len(body[0][1]), high=MAX_COLUMNS)
     spaced = isinstance(source, Text) and source.sep == " "
-    top, start, header = _top(rows, body, spaced, options)
-    if start == len(rows):
+    top, start, header = find_header(rows, body, spaced, options.header, exact=skip > 0)
+    if start >= len(rows):
         raise ValueError("it has a header and no rows.")
     decimal, thousands = _decimal(source, rows[start:], options.decimal)
     if isinstance(source, Sheet):
@@ -124,7 +118,7 @@ def _separator(source: Text, skip: int, options: Options) -> str:
         if not (body := _body(rows)):
             continue
         widths[sep] = width = len(body[0][1])
-        above = [_uncommented(cells) for line, cells in rows if line < body[0][0]]
+        above = [uncommented(cells) for line, cells in rows if line < body[0][0]]
         digits = sum(sum(map(str.isdigit, c)) for _, cells in body for c in cells if marks(c))
         whole = 2 * len(body) > len(rows) - len(above)
         scores[sep] = (whole and width in map(len, above), digits)
@@ -143,125 +137,6 @@ def _separator(source: Text, skip: int, options: Options) -> str:
             )
         return ";"
     return best
-
-
-def _uncommented(cells: list[str]) -> list[str]:
-    """NumPy writes its header as a comment."""
-    if len(cells) > 1 and cells[0].startswith(("# ", "% ")):
-        return [cells[0][2:], *cells[1:]]
-    return cells
-
-
-def _top(
-    rows: list[Row], body: list[Row], spaced: bool, options: Options
-) -> tuple[int | None, int, list[str] | None]:
-    """The places in `rows` of the header and of the first row of data, and the header's cells."""
-    columns = list(zip(*(cells for _, cells in body), strict=True))
-    width = len(columns)
-    numeric = [
-        place
-        for place, column in enumerate(columns)
-        if sum(bool(marks(cell)) for cell in column) > sum(map(is_word, column))
-    ] or list(range(width))
-
-    def share(cells: list[str], test: object) -> float:
-        assert callable(test)
-        return sum(bool(test(cells[p])) for p in numeric if p < len(cells)) / len(numeric)
-
-    @cache
-    def as_header(place: int) -> list[str]:
-        cells = _uncommented(rows[place][1])
-        if spaced and cells[0] in COMMENT and len(cells) != width:
-            return cells[1:]
-        indexed = len(set(columns[0])) == len(body) and (
-            0 not in numeric or all(cell.strip().isdigit() for cell in columns[0])
-        )
-        short = len(cells) == width - 1 and (width > 2 or spaced) and "".join(columns[-1]).strip()
-        return ["", *cells] if short and indexed else cells  # R names no column of row names
-
-    if options.skip_rows is not None and options.header is not None:
-        return (0, 1, as_header(0)) if options.header else (None, 0, None)
-    start = next(
-        (
-            place
-            for place, (_, cells) in enumerate(rows)
-            if share(cells, marks) > 0.5 and not (spaced and cells[0].startswith(COMMENT))
-            if not spaced or len(cells) == width or not any(map(is_word, cells))
-        ),
-        rows.index(body[0]),
-    )
-    # The header is the fullest row of words above the numbers; of two such, the later block's.
-    filled = {
-        place: sum(bool(cell.strip()) for cell in cells)
-        for place in range(start)
-        if share(cells := as_header(place), is_word) >= 0.5
-        and (share(cells, is_word) > 0.5 or not _fits(cells, numeric, width))
-        and (
-            share(cells, is_word) > 0.5
-            or sum(bool(cell.strip()) for cell in cells) > 1
-            or not cells[0].strip()
-        )
-        and not (spaced and len(cells) != width)
-    }
-    if filled and options.header is not False:
-        fullest = [place for place in filled if filled[place] == max(filled.values())]
-        top = fullest.pop()
-        while fullest and width > 1 and rows[fullest[-1]][0] + 1 == rows[top][0]:
-            if rows[fullest[-1]][1][0].startswith(COMMENT):
-                break
-            top = fullest.pop()
-        if width == 1 and len(rows[top][1]) == 1 and fullest:
-            top = fullest[-1] if rows[fullest[-1]][0] + 1 == rows[top][0] else top
-        below = [tidy(cell) for cell in rows[top + 1][1]]
-        units = all(UNIT.fullmatch(cell) for cell in below if not is_missing(cell))
-        rule = not "".join(below).strip("-=:+ ") and len(max(below, key=len)) > 2
-        return top, top + 1 + (rule or (units and not all(map(is_missing, below)))), as_header(top)
-    while start and _fits(rows[start - 1][1], numeric, width):  # damaged data is no title
-        start -= 1
-    if options.header or (options.header is None and _numbers_as_names(rows[start:], numeric)):
-        return start, start + 1, as_header(start)
-    if start and options.header is None:
-        line, cells = rows[start - 1]
-        if sum(map(is_word, cells)) > max(1, width - 2) and not cells[0].startswith(COMMENT):
-            raise ValueError(
-                f"line {line} has {len(cells)} fields and the rows below it have {width}. "
-                f"If it is a header, mend it or pass --sep; if not, pass --skip-rows {line}."
-            )
-    return None, start, None
-
-
-def _fits(cells: list[str], numeric: list[int], width: int) -> bool:
-    """Whether a row may be data: of full length, with a number or a mark such as NA in place."""
-    return len(cells) == width and any(cells[p].strip() and not is_word(cells[p]) for p in numeric)
-
-
-def _numbers_as_names(rows: list[Row], numeric: list[int]) -> bool:
-    """Whether a first row of numbers is a header: pandas' 0, 1, 2, or years, or wavelengths."""
-    line, first = rows[0]
-    if any(tidy(cell).lower() in ("id", "class", "label", "name") for cell in first):
-        return True
-    places = [p for p in numeric if p < len(first) and marks(first[p])]
-    rest = [cells for _, cells in rows[1:] if len(cells) == len(first)]
-    if len(rest) < 2 or not places or not all(first[p].strip().isdigit() for p in places):
-        return False
-    names = np.array([float(first[p]) for p in places])
-    values = np.array([numerals.to_numbers(c, ".", True) for c in zip(*rest, strict=True)])[places]
-    fractions = any(marks(c[p]) and re.search(r"[.,]\d*[1-9]", c[p]) for c in rest for p in places)
-    counted = np.array_equal(names, np.arange(len(names)))
-    if counted and ((fractions and len(names) > 2) or (not first[0].strip() and 0 in numeric)):
-        return True
-    steps = set(np.diff(names))
-    apart = len(rest) > 9 and ((values < names[:, None]).all() or (values > names[:, None]).all())
-    even = len(steps) == 1 and min(steps) > 0
-    plain = counted or len(names) > 2
-    if even and (
-        (fractions and plain) or (counted and len(names) > 2) or (apart and (plain or steps == {1}))
-    ):
-        raise ValueError(
-            f"line {line} ({', '.join(first[:4])}) may be the columns' names or a row of data. "
-            "Pass --header or --no-header."
-        )
-    return False
 
 
 def _decimal(source: Text | Sheet, rows: list[Row], given: str | None) -> tuple[str, bool]:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from difflib import get_close_matches
 from math import fsum, sqrt
@@ -109,6 +110,7 @@ def load_file(
     steps = {"columns": columns, "label_column": label, **asdict(options)}
     steps = {name: value for name, value in steps.items() if value is not None}
     steps |= {"standardize": bool(standardize), "drop_missing": bool(drop_missing)}
+    steps["features"] = list(used)
     return LoadedFile(
         dataset=Dataset(path.name, X, labels, k, used),
         notes=notes,
@@ -127,7 +129,7 @@ def load_file(
 def rebuild(path: str | Path, preprocessing: Any, **options: Any) -> LoadedFile:
     """Load a file as a certificate's `preprocessing` says; `options` overrule how it is read."""
     kinds = dict.fromkeys(("label_column", "sep", "decimal", "encoding", "sheet"), (str,))
-    known: dict[str, Any] = {**kinds, "columns": (str, list), "skip_rows": int}
+    known: dict[str, Any] = {**kinds, "columns": (str, list), "features": list, "skip_rows": int}
     known |= dict.fromkeys(("standardize", "drop_missing", "header"), bool)
     steps = {} if preprocessing in ("none", None) else preprocessing
     if not isinstance(steps, dict) or not all(
@@ -137,7 +139,11 @@ def rebuild(path: str | Path, preprocessing: Any, **options: Any) -> LoadedFile:
             f"The preprocessing {preprocessing!r:.80} is not one that swarmclust can repeat. "
             "Prepare the data yourself, and call swarmclust.bounds.certificate.verify."
         )
-    return load_file(path, 1, **steps | {k: v for k, v in options.items() if v is not None})
+    steps = steps | {name: value for name, value in options.items() if value is not None}
+    if features := steps.pop("features", None):
+        with suppress(ValueError):  # a copy of the data may name its columns otherwise
+            return load_file(path, 1, **steps | {"columns": features})
+    return load_file(path, 1, **steps)
 
 
 def _names(table: Table) -> list[str]:
@@ -308,6 +314,8 @@ def _complete_rows(
             if keep.any()
             else "No row is complete"
         )
+        if line == lines[0] and not is_missing(cell):
+            advice = f"If that line is not data, pass --header or --skip-rows. {advice}"
         raise ValueError(
             f"{_place(line, names[place])}: {cause}. {advice}; --columns chooses the columns."
         )

@@ -80,9 +80,12 @@ def open_source(path: Path, encoding: str | None, sheet: str | None) -> Text | S
         return Text(path, codecs.lookup(encoding).name)
     while path.stat().st_size > HEAD and head[-1:] >= b"\x80":  # end between two characters
         head = head[:-4]
-    if (match := from_bytes(head, cp_isolation=ENCODINGS, threshold=1.0).best()) is None:
+    matches = from_bytes(head, cp_isolation=ENCODINGS, threshold=1.0)
+    if (best := matches.best()) is None:
         raise ValueError("it is neither a workbook nor text in a usual encoding (--encoding).")
-    return Text(path, "utf-8-sig" if head.startswith(codecs.BOM_UTF8) else match.encoding)
+    if not best.encoding.startswith("utf") and any(m.encoding == "utf_8" for m in matches):
+        return Text(path, "utf_8")  # other text is hardly ever valid UTF-8 by chance
+    return Text(path, "utf-8-sig" if head.startswith(codecs.BOM_UTF8) else best.encoding)
 
 
 def _open_sheet(path: Path, name: str | None) -> Sheet:
@@ -93,18 +96,20 @@ def _open_sheet(path: Path, name: str | None) -> Sheet:
             book = CalamineWorkbook.from_filelike(file)
         if name is not None:
             check_name("sheet", name, book.sheet_names)
-        sheets = [
-            Sheet(title, book.get_sheet_by_name(title).to_python(skip_empty_area=False))
+        sheets = {
+            title: book.get_sheet_by_name(title, load_merged_cells=False)
             for title in (book.sheet_names if name is None else [name])
-        ]
+        }
     except CalamineError as error:
         raise ValueError(f"it is an archive, or a damaged or locked workbook ({error}).") from None
     tables = [
-        sheet
-        for sheet in sheets
-        if sum(any(marks(str(value)) for value in row) for row in sheet.values[:1000]) > 1
+        title
+        for title, sheet in sheets.items()
+        if sum(any(marks(str(cell)) for cell in row) for row in sheet.to_python(nrows=300)) > 1
     ]
     if len(tables) > 1:
-        names = ", ".join(repr(sheet.name) for sheet in tables)
+        names = ", ".join(map(repr, tables))
         raise ValueError(f"several sheets hold numbers ({names}); choose one with --sheet.")
-    return (tables or sheets)[0]
+    for title in tables or sheets:
+        return Sheet(title, sheets[title].to_python(skip_empty_area=False))
+    raise ValueError("it has no sheets.")
