@@ -31,7 +31,7 @@ def friedman(
     Values within `tolerance` of each other, relatively, tie. `variance="swapped"` exchanges the
     numbers of datasets and algorithms in Conover's variance, which gives the GOA paper's Table 12.
     """
-    from scikit_posthocs import posthoc_conover_friedman  # takes a second to import
+    from scikit_posthocs import posthoc_conover_friedman  # loads seaborn, which is slow
 
     check_name("variance", variance, ("textbook", "swapped"))
     check_number("tolerance", tolerance, high=1)
@@ -40,12 +40,9 @@ def friedman(
     sums = ranks.sum(axis=0)  # R_j
     spread = (ranks**2).sum() - n * k * (k + 1) ** 2 / 4  # A1 − C1
     statistic = (k - 1) * ((sums - n * (k + 1) / 2) ** 2).sum() / spread if spread else 0.0  # T1
-    differences = np.abs(sums[:, None] - sums)
     if variance == "swapped" and spread:
-        pairwise = _swapped_conover(differences, statistic, spread, n, k)
-    elif (ranks == ranks[0]).all():  # no variance: the limit of the test, where it would be 0/0
-        pairwise = (differences == 0).astype(float)
-    else:
+        pairwise = _swapped_conover(np.abs(sums[:, None] - sums), statistic, spread, n, k)
+    else:  # where all datasets rank alike, it gives the limit: p = 0, or 1 for equal ranks
         pairwise = posthoc_conover_friedman(ranks, p_adjust="holm").to_numpy()
     return Friedman(
         float(statistic),

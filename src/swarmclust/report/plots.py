@@ -14,13 +14,14 @@ from swarmclust.report.theme import panels
 from swarmclust.stats import ALPHA, Friedman
 
 LINEAR_BELOW = 0.01  # percent: gaps are drawn on a log scale above this, where the proofs end
+RANK_AXIS = "mean rank (1 is best)"
 
 
 def box_plots(runs: pd.DataFrame, lower: Mapping[str, float], measure: str = "SICD") -> Figure:
     """A panel per dataset: each algorithm's box and single runs, above the proved bound."""
     datasets, algorithms = runs["dataset"].unique(), list(runs["algorithm"].unique())
     columns = 2 if len(datasets) < 5 else 3
-    figure, axes = panels(len(datasets), columns, height=0.9 + 0.22 * len(algorithms))
+    figure, axes = panels(len(datasets), columns, height=0.75 + 0.22 * len(algorithms), sharey=True)
     for ax, dataset in zip(axes, datasets, strict=True):
         for algorithm, group in runs[runs["dataset"] == dataset].groupby("algorithm"):
             place, (color, marker, _) = algorithms.index(algorithm), look(algorithm)
@@ -33,16 +34,22 @@ def box_plots(runs: pd.DataFrame, lower: Mapping[str, float], measure: str = "SI
                 patch_artist=True,
                 boxprops={"facecolor": (color, 0.25), "edgecolor": color},
                 medianprops={"color": color},
+                whiskerprops={"color": color},
+                showcaps=False,
             )
             spread = place + np.linspace(-0.25, 0.25, len(group) + 2)[1:-1]
-            ax.plot(group["objective"], spread, marker, color=color, markersize=2.5, zorder=3)
+            ax.plot(group["objective"], spread, marker, color=color, ms=3, mew=0.3, zorder=3)
         if dataset in lower:
             ax.axvline(
                 lower[dataset], color="0.2", linestyle="--", linewidth=0.8, label="proved bound"
             )
         ax.set_yticks(range(len(algorithms)), list(map(label, algorithms)))
         ax.set(title=title(dataset), xlabel=measure, ylim=(len(algorithms) - 0.5, -0.5))
-        ax.locator_params(axis="x", nbins=3)
+        ax.locator_params(axis="x", nbins=4, min_n_ticks=3)
+        ax.tick_params(length=0)
+        ax.margins(x=0.08)
+        ax.grid(False, axis="y")
+    figure.set_layout_engine("constrained", wspace=0.06)  # keeps neighbors' numbers apart
     legend_below(figure, axes)
     return figure
 
@@ -68,30 +75,40 @@ def rank_bars(ax: Axes, ranks: pd.Series) -> None:
     bars = ax.barh(range(len(ranks)), ranks, color=[look(name).color for name in ranks.index])
     ax.bar_label(bars, fmt="%.2f", padding=2)
     ax.set_yticks(range(len(ranks)), list(map(label, ranks.index)))
-    ax.set(
-        xlabel="mean rank (1 is best)", xlim=(0, len(ranks) * 1.12), ylim=(len(ranks) - 0.4, -0.6)
-    )
+    ax.set(xlabel=RANK_AXIS, xlim=(0, len(ranks) * 1.12), ylim=(len(ranks) - 0.4, -0.6))
+    ax.locator_params(axis="x", integer=True)
     ax.grid(False, axis="y")
 
 
 def critical_difference(ax: Axes, test: Friedman) -> None:
     """Mean ranks on a line; a bar joins algorithms that Conover's test does not tell apart."""
-    from scikit_posthocs import critical_difference_diagram  # takes a second to import
+    from scikit_posthocs import critical_difference_diagram
 
-    critical_difference_diagram(
-        test.ranks.rename(label),
-        test.pairwise.rename(index=label, columns=label),
+    count = len(test.ranks)
+    margin = 0.03 * count
+    drawn = critical_difference_diagram(
+        test.ranks,
+        test.pairwise,
         ax=ax,
         alpha=ALPHA,
-        color_palette={label(name): look(name).color for name in test.ranks.index},
-        label_fmt_left="{label} ({rank:.2f}) ",
-        label_fmt_right=" ({rank:.2f}) {label}",
-        label_props={"color": "0.1"},
-        crossbar_props={"color": "0.1", "linewidth": 2.5},
+        color_palette={name: look(name).color for name in test.ranks.index},
+        label_fmt_left="{label}",
+        label_fmt_right="{label}",
+        text_h_margin=margin,
+        elbow_props={"linewidth": 1.1},
+        marker_props={"s": 18},
+        # The dots show who is on a bar, and keep one between equal ranks visible.
+        crossbar_props={"color": "0.1", "linewidth": 2, "marker": "o", "markersize": 3.5},
     )
-    ax.grid(False)
-    ax.set_xlabel("mean rank (1 is best)")
+    for text in drawn["labels"]:  # they come in their lines' colors, some too pale to read
+        name = text.get_text()
+        text.set(text=f" {label(name)} ({test.ranks[name]:.2f}) ", color="0.1")
+    ax.set(xlim=(1 - margin, count + margin), xticks=range(1, count + 1), xlabel=RANK_AXIS)
     ax.xaxis.set_label_position("top")
+    ax.set_ylim(ax.dataLim.ymin - 0.7, 0.3)
+    ax.spines["top"].set(color="0.3", bounds=(1, count))
+    ax.tick_params(axis="x", length=3, color="0.3")
+    ax.grid(False)
 
 
 def line_style(algorithm: str) -> dict[str, Any]:
