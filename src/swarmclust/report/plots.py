@@ -14,6 +14,7 @@ from swarmclust.report.theme import panels
 from swarmclust.stats import ALPHA, Friedman
 
 LINEAR_BELOW = 0.01  # percent: gaps are drawn on a log scale above this, where the proofs end
+NARROWEST = 5e-4  # of a box plot's values: a closer view would show rounding as differences
 RANK_AXIS = "mean rank (1 is best)"
 
 
@@ -45,9 +46,12 @@ def box_plots(runs: pd.DataFrame, lower: Mapping[str, float], measure: str = "SI
             )
         ax.set_yticks(range(len(algorithms)), list(map(label, algorithms)))
         ax.set(title=title(dataset), xlabel=measure, ylim=(len(algorithms) - 0.5, -0.5))
-        ax.locator_params(axis="x", nbins=4, min_n_ticks=3)
+        ax.locator_params(axis="x", nbins=3, steps=[1, 2, 3, 4, 5, 10])
         ax.tick_params(length=0)
         ax.margins(x=0.08)
+        left, right = ax.get_xlim()
+        extra = max(0, NARROWEST * right - (right - left)) / 2
+        ax.set_xlim(left - extra, right + extra)
         ax.grid(False, axis="y")
     figure.set_layout_engine("constrained", wspace=0.06)  # keeps neighbors' numbers apart
     legend_below(figure, axes)
@@ -75,7 +79,7 @@ def rank_bars(ax: Axes, ranks: pd.Series) -> None:
     bars = ax.barh(range(len(ranks)), ranks, color=[look(name).color for name in ranks.index])
     ax.bar_label(bars, fmt="%.2f", padding=2)
     ax.set_yticks(range(len(ranks)), list(map(label, ranks.index)))
-    ax.set(xlabel=RANK_AXIS, xlim=(0, len(ranks) * 1.12), ylim=(len(ranks) - 0.4, -0.6))
+    ax.set(xlabel=RANK_AXIS, xlim=(0, len(ranks) * 1.18), ylim=(len(ranks) - 0.4, -0.6))
     ax.locator_params(axis="x", integer=True)
     ax.grid(False, axis="y")
 
@@ -103,7 +107,8 @@ def critical_difference(ax: Axes, test: Friedman) -> None:
     for text in drawn["labels"]:  # they come in their lines' colors, some too pale to read
         name = text.get_text()
         text.set(text=f" {label(name)} ({test.ranks[name]:.2f}) ", color="0.1")
-    ax.set(xlim=(1 - margin, count + margin), xticks=range(1, count + 1), xlabel=RANK_AXIS)
+    ax.set(xlim=(1 - margin, count + margin), xlabel=RANK_AXIS)
+    ax.set_xticks(range(1, count + 1, 1 + count // 12))
     ax.xaxis.set_label_position("top")
     ax.set_ylim(ax.dataLim.ymin - 0.7, 0.3)
     ax.spines["top"].set(color="0.3", bounds=(1, count))
