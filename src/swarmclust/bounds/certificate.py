@@ -140,16 +140,18 @@ def verify(
             f"False claim: the prices and ceiling give {lower!r}, less than "
             f"lower = {claim.lower!r}."
         )
-    for step in proof.search(data, claim.prices, claim.ceiling):
-        if step.peak is not None:
+
+    def watch(count: int, _: object) -> None:
+        if count > 4 * claim.boxes + 20_000:
             raise ValueError(
-                f"False claim: ceiling = {claim.ceiling!r} does not hold, with the margin for "
-                f"rounding, near the point {np.array2string(step.peak, threshold=20)}."
-            )
-        if step.boxes > 4 * claim.boxes + 10_000:
-            raise ValueError(
-                f"Unproved claim: the ceiling is still open after {step.boxes:,} boxes, "
+                f"Unproved claim: the ceiling is still open after {count:,} boxes, "
                 f"where the certificate says that {claim.boxes:,} suffice."
             )
         if progress:
-            progress(step.boxes, claim.boxes)
+            progress(count, claim.boxes)
+
+    if (peak := proof.prove(data, claim.prices, claim.ceiling, watch).peak) is not None:
+        raise ValueError(
+            f"False claim: ceiling = {claim.ceiling!r} does not hold, with the margin for "
+            f"rounding, at the point {np.array2string(peak, threshold=20)}."
+        )

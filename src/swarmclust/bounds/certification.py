@@ -117,14 +117,13 @@ def _tighten(
             if not aim < best.gap:
                 return
             ceiling = (float(prices.sum()) - (1 - aim) * upper) / k
-            for step in proof.search(X, prices, ceiling):
-                tick()
-            if step.peak is None:
+            boxes, peak = proof.prove(X, prices, ceiling, lambda *_: tick())
+            if peak is None:
                 lower = proof.lower_bound(prices, k, ceiling)
-                best = replace(best, lower=lower, prices=prices, ceiling=ceiling, boxes=step.boxes)
+                best = replace(best, lower=lower, prices=prices, ceiling=ceiling, boxes=boxes)
                 yield best
                 break
-            pricing.add(step.peak)
+            pricing.add(peak)
         if best.gap > goal:
             return
 
