@@ -121,6 +121,13 @@ def test_file_without_names_reads_as_the_clean_one(read, name):
         ("1,2\n3,4\n5,6\n", {}, [[1, 2], [3, 4], [5, 6]]),
         ("0,0\n0,1\n9,9\n", {}, [[0, 0], [0, 1], [9, 9]]),
         ("1,5;2,5\n3,5;4,5\n", {}, [[1.5, 2.5], [3.5, 4.5]]),
+        ("8.125, 1.375, 2\n7.125, 4.125, 3\n", {}, [[8.125, 1.375, 2], [7.125, 4.125, 3]]),
+        ("383,2 562,0\n55,2 524,0\n", {}, [[383.2, 562], [55.2, 524]]),
+        ("100 200\n300 400\n", {}, [[100, 200], [300, 400]]),
+        ("x y\n100 200\n300 400\n", {}, [[100, 200], [300, 400]]),
+        ("x,y\n100,200\n300,400\n", {}, [[100, 200], [300, 400]]),
+        ("x\n1 500\n2 500\n", {"sep": "tab"}, [[1500], [2500]]),
+        ("x\n1,5\n2,5\n", {"sep": "tab"}, [[1.5], [2.5]]),
         ("x\n1\n2.5\n", {}, [[1], [2.5]]),
         ("body weight\n1\n2.5\n", {}, [[1], [2.5]]),
         ("x\n1,5\n2\n3,25\n", {}, [[1.5], [2], [3.25]]),
@@ -171,7 +178,13 @@ def test_small_files(read, content, options, expected):
         (german(CLEAN).replace("3,2", "3.210"), "line 4, column 'width'.*--decimal"),
         ("x;y\n1.234;1\n987;2\n", "line 2, '1.234'.*--decimal"),
         ("x\ty\n1,234\t1\n987\t2\n", "line 2, '1,234'.*--decimal"),
-        ("x\n1,5\n2,5\n", "--sep , or --decimal ,"),
+        ("x\n1,5\n2,5\n", "one number or 2.*--sep comma"),
+        ("A b c\n8.125, 1.375, 2\n7.125, 4.125, 3\n", "line 2.*--skip-rows"),
+        ("1,05\n2,50\n", "one number or 2"),
+        ("Survey, 2024\n\na,1\nb,2\n", "line 1 may be a title"),
+        ("x\n1 500\n2 500\n", "one number or 2.*--sep space"),
+        ("x,y\n5,1,3,5\n4,9,3,1\n", "line 1 has 2 fields and the rows below it have 4"),
+        ("id,x,y\n1,5.1,3.5,a\n2,4.9,3.1,b\n", "line 1 has 3 fields"),
         ("x,y\n$1.50,1\n$2.50,2\n", r"'\$1.50' is not a plain number"),
         ("x,y\n12%,1\n15%,2\n", "'12%' is not a plain number"),
         ("country,2019,2020,2021\na,1.5,2,3\nb,4,5,6\nc,7,8,9\n", "--header or --no-header"),
@@ -233,6 +246,8 @@ def test_a_likely_class_column_without_a_name_is_pointed_out(read):
     content = beside("", [1, 1, 2, 2, 3], BODY)
     assert "--label-column" in " ".join(read(content).notes)
     assert read(content, label_column=1).dataset.X.tolist() == X
+    numbered = beside("", [10_000 + 7 * n for n in range(15)], BODY * 3)
+    assert "may be identifiers" in " ".join(read(numbered).notes)
 
 
 def test_dropped_rows_are_counted_and_their_labels_go_too(read):

@@ -29,8 +29,9 @@ def find_header(
         if sum(bool(marks(cell)) for cell in column) >= max(1, sum(map(is_word, column)))
     ] or list(range(width))
     # R writes no name above its column of row names, so its header is one short.
-    indexed = len(set(columns[0])) == len(body) and any(columns[-1]) and (width > 2 or spaced)
-    indexed = indexed and (0 not in numeric or all(cell.isdigit() for cell in columns[0]))
+    used = max(place for place, column in enumerate(columns) if "".join(column).strip()) + 1
+    rising = all(map(str.isdecimal, columns[0])) and list(columns[0]) == sorted(columns[0], key=int)
+    indexed = len(set(columns[0])) == len(body) and (rising or 0 not in numeric)
 
     def share(cells: list[str], test: Callable[[str], object]) -> float:
         return sum(bool(test(cells[p])) for p in numeric if p < len(cells)) / len(numeric)
@@ -39,7 +40,8 @@ def find_header(
         cells = uncommented(rows[place][1])
         if spaced and cells[0] in COMMENT and len(cells) != width:
             return cells[1:]
-        return ["", *cells] if indexed and len(cells) == width - 1 else cells
+        short = len(cells) == used - 1 > 1 and cells[0].lower() not in PLAIN_NAMES
+        return ["", *cells] if indexed and short else cells
 
     def is_data(cells: list[str]) -> bool:
         remark = cells[0].endswith(":") or (spaced and cells[0].startswith(COMMENT))
@@ -72,19 +74,22 @@ def find_header(
             if rows[top - 1][1][0].startswith(COMMENT):
                 break
             top -= 1
+        if len(names(top)) < used and not said:
+            raise _misfit(rows[top], used)
         units = all(UNIT.fullmatch(tidy(cell)) for cell in rows[top + 1][1])
         return top, top + 1 + units, names(top)
     while start and is_damaged_data(rows[start - 1][1]):
         start -= 1
     if said or (said is None and _numbers_are_names(rows[start:], numeric)):
         return start, start + 1, names(start)
+    alone = [line - rows[start][0] for line, _ in rows[start + 1 : start + 3]] == [2, 3]
+    if said is None and alone and len(numeric) == 1 and any(map(is_word, rows[start][1])):
+        line = rows[start][0]  # such as "Survey, 2024" above names and values
+        raise ValueError(f"line {line} may be a title. Pass --skip-rows {line} or --no-header.")
     if start and said is None:
-        line, cells = rows[start - 1]
+        cells = rows[start - 1][1]
         if sum(map(is_word, cells)) > max(1, width - 2) and not cells[0].startswith(COMMENT):
-            raise ValueError(
-                f"line {line} has {len(cells)} fields and the rows below it have {width}. "
-                f"If it is a header, mend it or pass --sep; if not, pass --skip-rows {line}."
-            )
+            raise _misfit(rows[start - 1], width)
     return None, start, None
 
 
@@ -93,6 +98,13 @@ def uncommented(cells: list[str]) -> list[str]:
     if len(cells) > 1 and cells[0].startswith(("# ", "% ")):
         return [cells[0][2:], *cells[1:]]
     return cells
+
+
+def _misfit(row: Row, width: int) -> ValueError:
+    return ValueError(
+        f"line {row[0]} has {len(row[1])} fields and the rows below it have {width}. "
+        f"If it is a header, mend it or pass --sep; if not, pass --skip-rows {row[0]}."
+    )
 
 
 def _filled(cells: list[str]) -> int:

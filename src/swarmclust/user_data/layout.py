@@ -3,6 +3,7 @@
 All is judged on the first rows. Where two readings are equally good, it stops and names the option.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -107,7 +108,7 @@ def _separator(source: Text, skip: int, options: Options) -> str:
         if len(sep) != 1 or sep in '"\r\n':
             raise ValueError(f"--sep must be one character, 'tab' or 'space', not {sep!r}.")
         return sep
-    scores: dict[str, tuple[bool, int]] = {}
+    scores: dict[str, tuple[bool, float]] = {}
     widths, failure = {}, None
     for sep in SEPARATORS:
         try:
@@ -119,24 +120,36 @@ def _separator(source: Text, skip: int, options: Options) -> str:
             continue
         widths[sep] = width = len(body[0][1])
         above = [uncommented(cells) for line, cells in rows if line < body[0][0]]
-        digits = sum(sum(map(str.isdigit, c)) for _, cells in body for c in cells if marks(c))
+        numbers = [cell.strip() for _, cells in body for cell in cells if marks(cell)]
+        digits = sum(sum(map(str.isdigit, cell)) - (" " in cell) / 2 for cell in numbers)
         whole = 2 * len(body) > len(rows) - len(above)
-        scores[sep] = (whole and width in map(len, above), digits)
+        scores[sep] = (whole and width in map(len, above), digits * len(body))
+        if sep == "," and width == 2 and any(map(_split_decimal, body)):
+            scores[sep] = (scores[sep][0], scores[sep][1] - 0.25)  # lose a tie with one column
         if sep != "," and width > 1 and len(body) + len(above) == len(rows):
             break  # spaces inside these cells are no separators
-    if options.decimal == "," and 1 in widths.values():
+    if options.decimal == "," and widths.get("\t") == 1:
         scores.pop(",", None)
     if failure and not scores:
         raise failure
     best = max(scores, key=lambda sep: scores[sep], default=",")
-    if widths.get(best) == 1 and widths.get(",") == 2 and "," in scores:
-        if scores[","][1] == scores[best][1]:
+    if widths.get(best) != 1:
+        return best
+    # 1,5 and 100 200 are each one number or two.
+    for rival in (sep for sep in ", " if sep in scores and widths[sep] > 1):
+        if scores[rival] >= scores[best]:
+            return rival
+        if scores[rival][1] > scores[best][1] - 1:
             raise ValueError(
-                "its rows may be two whole numbers, or one with a decimal comma. "
-                "Pass --sep , or --decimal , to say which."
+                f"each row may be one number or {widths[rival]}. Pass --sep {SEPARATORS[rival]} "
+                "for several, or --sep tab for one."
             )
-        return ";"
     return best
+
+
+def _split_decimal(row: Row) -> bool:
+    """Whether two cells, such as 3 and 05 or -0 and 5, look like the halves of one number."""
+    return bool(re.fullmatch(r"-0,\d+|-?\d+,0\d+", ",".join(row[1])))
 
 
 def _decimal(source: Text | Sheet, rows: list[Row], given: str | None) -> tuple[str, bool]:

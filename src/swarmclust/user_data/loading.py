@@ -256,8 +256,13 @@ def _doubt(values: Array, edge: bool) -> str | None:
     """Why a column that is used may yet be no feature."""
     if _counts_rows(values):
         return "it only counts the rows; --columns can leave it out"
-    if edge and (values % 1 == 0).all() and 1 < (n := len(np.unique(values))) <= FEW_CLASSES:
+    values = values[~np.isnan(values)]
+    if not edge or not len(values) or (values % 1).any():
+        return None
+    if 1 < (n := len(np.unique(values))) <= FEW_CLASSES:
         return f"its {n} whole values may be classes; if so, pass its position as --label-column"
+    if values.min() >= 1000 and n > 0.8 * len(values):
+        return "its large whole values may be identifiers; --columns can leave it out"
     return None
 
 
@@ -314,8 +319,8 @@ def _complete_rows(
             if keep.any()
             else "No row is complete"
         )
-        if line == lines[0] and not is_missing(cell):
-            advice = f"If that line is not data, pass --header or --skip-rows. {advice}"
+        if line in lines[:2] and not is_missing(cell):
+            advice = f"If the data starts below that line, pass --header or --skip-rows. {advice}"
         raise ValueError(
             f"{_place(line, names[place])}: {cause}. {advice}; --columns chooses the columns."
         )

@@ -15,7 +15,7 @@ OTHER_MARK = {".": ",", ",": "."}
 _PLAIN = r"[+-]?(\d+{0}?\d*|{0}\d+)([eE][+-]?\d+|[dD][+-]\d+)?"  # Fortran writes 1.5D+03
 _GROUPED = r"[+-]?[1-9]\d{{0,2}}((\{1}\d\d\d)+|(\{1}\d\d)+\{1}\d\d\d|([ '’]\d\d\d)+)({0}\d*)?"
 _NUMBER = {
-    mark: re.compile(f"{_PLAIN}|{_GROUPED}".format(re.escape(mark), other))
+    mark: re.compile(f"({_PLAIN}|{_GROUPED})(?<!,)".format(re.escape(mark), other))
     for mark, other in OTHER_MARK.items()
 }
 _SPELLING = str.maketrans(
@@ -53,7 +53,8 @@ def is_word(cell: str) -> bool:
 
 def is_quantity(cell: str) -> bool:
     """Whether the cell is a number, if only with a unit or a sign such as < or $."""
-    return len(cell) <= LONGEST and bool(marks(cell) or _DECORATED.fullmatch(tidy(cell)))
+    possible = len(cell) <= LONGEST and not cell[:1].isalpha()
+    return possible and bool(marks(cell) or _DECORATED.fullmatch(tidy(cell)))
 
 
 def is_ambiguous(cell: str) -> bool:
@@ -72,6 +73,8 @@ def to_numbers(cells: Sequence[str], decimal: str, thousands: bool) -> Array:
             return np.fromiter(map(float, plain), float, len(cells))
     values = dict.fromkeys(cells, nan)
     for cell in values:
+        if cell[:1].isalpha():  # most text, quickly
+            continue
         text = tidy(cell)
         valid = len(text) <= LONGEST and _NUMBER[decimal].fullmatch(text)
         if valid and (thousands or other not in text or not is_ambiguous(text)):
