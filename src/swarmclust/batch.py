@@ -117,6 +117,7 @@ def reproduce(
 
 def _matches(name: str, pattern: str) -> bool:
     """By a notebook's name, or by any item of one that covers a range, as goa_table04-10 does."""
+    pattern = re.sub(r"\.(ipynb|csv|tex|png|pdf)$", "", pattern)
     span = re.fullmatch(r"(\D+)(\d\d)(?:-(\d\d))?(_.*)", name)
     if not span:
         return fnmatch(name, pattern)

@@ -61,11 +61,18 @@ def execute(
 
 
 def _cleaned(notebook: Any) -> Any:
-    """Drop all that differs between two equal runs, and the cells that papermill added."""
+    """Drop all that differs between two equal runs, and the cells that papermill added.
+
+    A notebook that ran on a stand-in for Vowel says so in its title.
+    """
     added = {"injected-parameters", "papermill-error-cell-tag"}
     notebook.cells = [c for c in notebook.cells if not added & set(c.metadata.get("tags", ()))]
     notebook.metadata.pop("papermill", None)
     notebook.metadata.language_info = {"name": "python", "pygments_lexer": "ipython3"}
+    for output in (output for cell in notebook.cells for output in cell.get("outputs", ())):
+        if stand_in := output.get("metadata", {}).get("swarmclust", {}).get("stand_in"):
+            title, _, rest = notebook.cells[0].source.partition("\n")
+            notebook.cells[0].source = f"{title} ({stand_in.removesuffix('.')})\n{rest}"
     count = 0
     for position, cell in enumerate(notebook.cells):
         cell.id = f"cell-{position}"

@@ -61,15 +61,17 @@ def box_plots(runs: pd.DataFrame, lower: Mapping[str, float], measure: str = "SI
 def convergence(runs: pd.DataFrame, best_known: Mapping[str, float]) -> Figure:
     """A panel per dataset: the median over seeds of the best so far, by evaluations spent."""
     datasets = runs["dataset"].unique()
-    figure, axes = panels(len(datasets), 2 if len(datasets) < 5 else 3, height=2.4)
+    figure, axes = panels(len(datasets), 2 if len(datasets) < 5 else 3, height=2.3, sharey=True)
     spent = np.geomspace(min(50, runs["evaluations"].max() / 2), runs["evaluations"].max(), 80)
     for ax, dataset in zip(axes, datasets, strict=True):
         for algorithm, group in runs[runs["dataset"] == dataset].groupby("algorithm", sort=False):
             curves = [_best_after(steps, spent) for steps in group["improvements"]]
             gap = 100 * (np.median(curves, axis=0) / (best_known[dataset] or 1) - 1)
             ax.plot(spent, gap.clip(min=0), markevery=(79, 80), **line_style(algorithm))
-        ax.set(title=title(dataset), xscale="log", xlabel="evaluations")
-        gap_axis(ax, "y", "above the best known (%)")
+        ax.set_title(title(dataset))
+        log_axis(ax, "x", "evaluations")
+        gap_axis(ax, "y", "above the best known (%)" * ax.get_subplotspec().is_first_col())  # type: ignore[union-attr]
+    axes[0].set_ylim(-LINEAR_BELOW / 2, max(1, *(1.5 * ax.dataLim.ymax for ax in axes)))
     legend_below(figure, axes)
     return figure
 
@@ -129,6 +131,14 @@ def gap_axis(ax: Axes, axis: str, text: str) -> None:
     """Make the "x" or "y" axis show percentages, from 0 over several orders of magnitude."""
     getattr(ax, f"set_{axis}scale")("symlog", linthresh=LINEAR_BELOW, linscale=0.5)
     getattr(ax, f"{axis}axis").set_major_formatter(lambda value, _: f"{value:g}".replace("-", "−"))
+    ax.set(**{f"{axis}label": text})
+
+
+def log_axis(ax: Axes, axis: str, text: str) -> None:
+    """Make the "x" or "y" axis logarithmic, with plain numbers: the theme parses no mathematics."""
+    getattr(ax, f"set_{axis}scale")("log")
+    getattr(ax, f"{axis}axis").set_major_formatter("{x:,.10g}")
+    getattr(ax, f"{axis}axis").set_minor_formatter("")
     ax.set(**{f"{axis}label": text})
 
 

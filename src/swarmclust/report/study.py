@@ -135,9 +135,9 @@ class Study:
         self._publish(image, files=[f"{stem}.png", f"{stem}.pdf"])
         self._publish({"text/html": f'<p class="caption">{as_html(caption)}</p>'})
 
-    def say(self, text: str) -> None:
-        """Show Markdown that was computed from the results."""
-        self._markdown(text)
+    def say(self, text: str, findings: bool = False) -> None:
+        """Show Markdown that was computed from the results. `findings` also open the site."""
+        self._markdown(text, **({"findings": text} if findings else {}))
 
     def verdict(self, verdicts: str | Iterable[str], text: str = "") -> None:
         """The notebook's conclusion: a few words, or verdicts to count, then Markdown."""
