@@ -8,6 +8,7 @@ from swarmclust.cli.check import check
 from swarmclust.cli.cluster import cluster
 from swarmclust.cli.compare import compare
 from swarmclust.cli.reproduce import reproduce
+from swarmclust.cli.site import site
 from swarmclust.cli.verify import verify
 
 app = typer.Typer(
@@ -19,6 +20,7 @@ app = typer.Typer(
 )
 app.callback()(lambda: None)
 app.command()(reproduce)
+app.command()(site)
 app.command()(cluster)
 app.command()(compare)
 app.command()(check)

@@ -29,13 +29,15 @@ def reproduce(
     out: Annotated[Path, Option(metavar="DIR", help="Where the results go.")] = Path("build"),
     scheduler: Scheduler = None,
 ) -> None:
-    """Run the notebooks, and write every table and figure of both papers."""
+    """Run the notebooks, and write every table and figure of both papers, and the site."""
     from joblib import cpu_count
 
     from swarmclust import batch
+    from swarmclust.site.build import build_site, site_folder
 
     names = None if datasets is None else [name.strip() for name in datasets.split(",")]
     chosen = batch.plan(profile, only, names, **({} if seeds is None else {"seeds": seeds}))
+    site_folder(out)  # refuse someone else's site/ before the long run
     if any(parameters != notebook.paper for notebook, parameters in chosen):
         print("This is a reduced run; --profile paper alone uses the papers' budgets.")
     failures = batch.reproduce(
@@ -44,4 +46,5 @@ def reproduce(
     print(f"Notebooks are in {out / 'notebooks'}, tables and figures in {out / 'figures'}.")
     for failure in failures:
         typer.echo(f"Error: {failure}", err=True)
+    print(f"The site is {build_site(out, profile, failures)}")
     raise typer.Exit(1 if failures else 0)
