@@ -1,9 +1,11 @@
 """One joblib loop for every run, on this machine's cores or on a Dask scheduler's workers."""
 
+import multiprocessing
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from multiprocessing.pool import ThreadPool
 from typing import Any, TypeVar
 
 from joblib import Parallel, delayed
@@ -53,9 +55,11 @@ def connect(address: str) -> Iterator[Any]:
         from distributed import Client
     except ImportError:
         raise ValueError("--scheduler needs Dask: pip install 'swarmclust[dask]'.") from None
-    try:
-        client: Any = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
-    except (OSError, ValueError) as error:
+    start = partial(Client, address, timeout=CONNECT_SECONDS, set_as_default=False)
+    try:  # Dask's own timeout does not cover a port that accepts and then says nothing
+        with ThreadPool(1) as pool:
+            client: Any = pool.apply_async(start).get(2 * CONNECT_SECONDS)
+    except (OSError, ValueError, multiprocessing.TimeoutError) as error:
         raise ConnectionError(
             f"No Dask scheduler answers at {address}. An address looks like tcp://HOST:8786."
         ) from error
