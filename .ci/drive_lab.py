@@ -16,27 +16,24 @@ OFFLINE = [
     "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
     "--LabApp.extension_manager=readonly",
 ]
-OPEN = ".jp-NotebookPanel:not(.lm-mod-hidden)"
 
 
 def rerun(page: Page, name: str, assignment: str, sign: str) -> None:
     """Add a line to the open notebook's parameters and Run All, so that an output shows `sign`."""
-    expect(page.locator(".jp-mod-current .lm-TabBar-tabLabel")).to_have_text(f"{name}.ipynb")
-    expect(page.locator(f"{OPEN} .jp-Notebook-ExecutionIndicator")).to_have_attribute(
+    panel = page.get_by_role("tabpanel", name=f"{name}.ipynb")
+    expect(panel.locator(".jp-Notebook-ExecutionIndicator")).to_have_attribute(
         "data-status", "idle"
     )
-    changed = page.locator(f"{OPEN} .jp-OutputArea", has_text=sign)
+    changed = panel.locator(".jp-OutputArea", has_text=sign)
     expect(changed).to_have_count(0)
-    page.locator(f"{OPEN} .jp-CodeCell .cm-content").first.click()
+    panel.locator(".jp-CodeCell .cm-content").first.click()
     page.keyboard.press("Control+End")
     page.keyboard.insert_text(f"\n{assignment}")
     page.get_by_role("menuitem", name="Run", exact=True).click()
     page.locator('.lm-Menu-item[data-command="runmenu:run-all"]').click()
     expect(changed.first).to_be_attached()
-    expect(page.locator(f"{OPEN} .jp-InputPrompt", has_text="*")).to_have_count(0)
-    expect(page.locator(f'{OPEN} [data-mime-type="application/vnd.jupyter.stderr"]')).to_have_count(
-        0
-    )
+    expect(panel.locator(".jp-InputPrompt", has_text="*")).to_have_count(0)
+    expect(panel.locator('[data-mime-type="application/vnd.jupyter.stderr"]')).to_have_count(0)
     print(f"{name}: after {assignment}, an output says {sign!r}.")
 
 
@@ -48,7 +45,7 @@ def read(url: str) -> None:
         page = browser.new_page(viewport={"width": 1280, "height": 5000})
         page.goto(url)
         rerun(page, "start", 'dataset = "wine"', "on Wine")
-        page.locator(f'{OPEN} a[href*="sso_figure05"]').click()
+        page.locator('.jp-Notebook a[href*="sso_figure05"]').click()
         rerun(page, "sso_figure05_convergence", "seeds = 2", "seeds = 2")
         browser.close()
 
