@@ -143,7 +143,9 @@ def test_table11_takes_ratios_of_the_least_times(make, monkeypatch):
     table = sso_settings.table11(study, "iris")
     assert list(table["our ratio"]) == [1] * 6 + [3] * 6 + [0.5] * 6
     assert table["paper's ratio"][6] == pytest.approx(43.96 / 22.09)
-    assert [claim.holds for claim in sso_claims.table11(table, "iris")] == [True, False]
+    assert sso_claims.table11(table, "iris")[0].holds is True
+    cost["ilssokc"] = 4
+    assert sso_claims.table11(sso_settings.table11(study, "iris"), "iris")[0].holds is False
 
 
 def test_a_snapshot_holds_the_step_that_the_run_takes_next():
@@ -170,12 +172,14 @@ def test_long_runs_pass_through_the_usual_result(make):
 @pytest.mark.parametrize(
     ("metric", "wine", "ties", "holds"),
     [
-        ("sicd", [1, 3], False, True),
-        ("sicd", [1, 9], False, False),  # the best run wins, but the average loses
+        ("sicd", [1, 2], False, True),
+        ("sicd", [1, 5], False, False),  # a lead of 1, with a standard error of 2
+        ("sicd", [1, 5], True, True),
+        ("sicd", [1, 9], True, False),  # the best run wins, but the average loses
         ("sicd", [4, 4], False, False),
         ("sicd", [4, 4 + 1e-9], True, True),
         ("accuracy", [1, 3], True, False),
-        ("accuracy", [1, 9], False, True),
+        ("accuracy", [8, 9], False, True),
     ],
 )
 def test_a_lead_is_judged_by_averages_in_the_metrics_direction(metric, wine, ties, holds):

@@ -5,6 +5,7 @@ A claim is judged on the datasets for which the paper makes it, and by averages 
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from math import hypot
 
 import pandas as pd
 
@@ -216,31 +217,30 @@ def table9(study: Study) -> list[Claim]:
 
 def table11(table: pd.DataFrame, name: str) -> list[Claim]:
     """From `sso_settings.table11` on the dataset `name`."""
-    total = table.groupby("algorithm")[["our ratio", "paper's ratio"]].mean()
+    ratios = table.groupby("algorithm")[["our ratio", "paper's ratio"]].mean().drop("sso")
     times = table.pivot(index="iterations", columns="algorithm", values="ours (s)").dropna()
-    found = []
-    for slow, quick, text in (
-        ("issokc", ["sso", "ilssokc"], "ISSOKC takes more CPU time than SSO and ILSSOKC."),
-        ("ilssokc", ["sso"], "ILSSOKC takes more CPU time than SSO."),
-    ):
-        slower, (ours, paper) = times[slow] > times[quick].max(axis=1), total.loc[slow]
-        case = (
-            slower.all(),
-            (
-                f"{slower.sum()} of {len(slower)}, at {ours:.2f} times SSO's time on average "
-                f"(paper: {paper:.2f})"
-            ),
-        )
-        cases = {name: case} if len(times) else {}
-        found.append(everywhere("SSO Table 11", text, "Run lengths where it does", cases, [name]))
-    return found
+    text = "ISSOKC takes more CPU time than SSO and ILSSOKC."
+    if times.empty:
+        return [Claim("SSO Table 11", text, None, NO_RUNS)]
+    slowest = times.idxmax(axis=1) == "issokc"
+    shares = [
+        f"{label(a)} {ours:.2f} (paper: {paper:.2f})" for a, ours, paper in ratios.itertuples()
+    ]
+    evidence = (
+        f"On {title(name)}, it is the slowest at {slowest.sum()} of {len(slowest)} run lengths. "
+        f"Average ratio to SSO's time: {'; '.join(shares)}."
+    )
+    return [Claim("SSO Table 11", text, bool(slowest.all()), evidence)]
 
 
 def figure4(runs: pd.DataFrame) -> list[Claim]:
-    """From `sso_sweeps.tp_runs`. We read "close to 1" as 0.9 and 1."""
+    """From `sso_sweeps.tp_runs`. "Close to 1" is 0.9 and 1; Section 3 itself rules out 0."""
     low, high = "TP up to 0.7", "TP from 0.9"
     runs = pd.concat(
-        [runs.query("tp <= 0.7").assign(method=low), runs.query("tp >= 0.9").assign(method=high)]
+        [
+            runs.query("0 < tp <= 0.7").assign(method=low),
+            runs.query("tp >= 0.9").assign(method=high),
+        ]
     )
     names = list(runs["dataset"].unique()) or ["vowel"]
     text = "A TP of up to 0.7 gives a better {} than one close to 1."
@@ -292,6 +292,7 @@ def leads(
 ) -> Claim:
     """The claim that on each dataset, one of `leaders` has a better average than all the others.
 
+    Its lead must exceed two standard errors; with `ties`, it need only not be behind.
     A run belongs to its `method`, which is its algorithm's label unless `runs` has that column.
     """
     if "method" not in runs:
@@ -299,11 +300,15 @@ def leads(
     column, sign = metric if metric in runs else "objective", -1 if metric == "sicd" else 1
     cases = {}
     for name, group in runs.groupby("dataset"):
-        scores = sign * group.groupby("method")[column].mean()
-        own, rivals = scores[list(leaders)].max(), scores.drop(list(leaders))
-        lead, tie = own - rivals.max(), TIE * abs(own)
-        case = f"{show(sign * own)} against {show(sign * rivals.max())} for {rivals.idxmax()}"
-        cases[name] = lead >= -tie if ties else lead > tie, case
+        values = group.groupby("method")[column]
+        means, errors = values.mean(), values.sem().fillna(0)
+        own = (sign * means[list(leaders)]).idxmax()
+        rival = (sign * means.drop(list(leaders))).idxmax()
+        lead, tie = sign * (means[own] - means[rival]), TIE * abs(means[own])
+        noise = max(tie, 2 * hypot(errors[own], errors[rival]))
+        case = f"{show(means[own])} against {show(means[rival])} for {rival}"
+        case += " (within two standard errors)" * bool(tie < abs(lead) <= noise)
+        cases[name] = lead >= -tie if ties else lead > noise, case
     return everywhere(item, text, of, cases, names)
 
 

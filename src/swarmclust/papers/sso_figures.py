@@ -24,7 +24,7 @@ ROLES = {
     "non-dominant male": (PALETTE[2], "v"),
 }
 BOUND: dict[str, Any] = {"color": "0.2", "ls": "--", "linewidth": 0.8, "label": "proved bound"}
-ARROW = {"arrowstyle": "-|>", "color": "0.1", "shrinkA": 3, "shrinkB": 3}
+ARROW = {"arrowstyle": "-|>", "color": "0.1", "shrinkA": 5, "shrinkB": 3}
 
 
 def colony(state: Snapshot) -> Figure:
@@ -63,8 +63,8 @@ def move(state: Snapshot, role: str) -> Figure:
     color, marker = ROLES[role]
     other = "nearest better spider" if female else "nearest female"
     for ax, (start, near, best, end) in views:
-        ax.plot(*start.T, marker, color=color, markersize=7, label=f"the {role}")
-        ax.plot(*near.T, "s", color=PALETTE[1], markersize=6, label=other)
+        ax.plot(*start.T, marker, color=color, markersize=9, label=f"the {role}")
+        ax.plot(*near.T, "s", color=PALETTE[5], markersize=7, label=other)
         ax.plot(*end.T, marker, color=color, markersize=7, mfc="white", label="next position")
         if female:
             _best(ax, best)
@@ -72,11 +72,20 @@ def move(state: Snapshot, role: str) -> Figure:
             ax.annotate("", tuple(head), tuple(tail), arrowprops=ARROW)
 
     for centers in views[0][1][: 3 if female else 2]:  # a center is pulled by its namesakes
-        for number, place in enumerate(centers, 1):
-            web.annotate(str(number), place, (5, 4), textcoords="offset points", size="x-small")
+        for number, (x, y) in enumerate(centers, 1):
+            web.text(
+                x,
+                y,
+                str(number),
+                color="white",
+                size=5.5,
+                weight="bold",
+                ha="center",
+                va="center_baseline",
+            )
 
     path = np.vstack([[0, 0], (causes @ basis).cumsum(axis=0)])
-    parts = [("pull of the " + other, PALETTE[1], "--"), ("pull of the best", PALETTE[4], "-.")]
+    parts = [("pull of the " + other, PALETTE[5], "--"), ("pull of the best", PALETTE[4], "-.")]
     for i, (name, shade, dashes) in enumerate([*parts, ("random step", PALETTE[2], ":")]):
         if causes[i].any():
             plane.plot(*path[i : i + 2].T, dashes, color=shade, linewidth=1.6, label=name, zorder=1)
@@ -144,4 +153,4 @@ def _data(ax: Axes, state: Snapshot) -> list[int]:
 
 
 def _best(ax: Axes, centers: Array) -> None:
-    ax.plot(*centers.T, "*", color="0.1", mec="white", mew=0.5, markersize=12, label="best spider")
+    ax.plot(*centers.T, "*", color="0.1", mec="white", mew=0.5, markersize=15, label="best spider")

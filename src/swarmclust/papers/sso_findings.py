@@ -16,7 +16,7 @@ def findings(table: pd.DataFrame) -> str:
     """Sentences that name what a table does not reproduce, and what no run could."""
     missed = table[table["verdict"] == MISSED]
     if not table["verdict"].isin([REPRODUCED, BETTER, MISSED]).any():
-        return "No value of this run has a printed counterpart."
+        return "This run has no value to set against a printed one."
     if missed.empty:
         return "Every value that can be compared agrees with the paper's, or is better."
     parts = []
