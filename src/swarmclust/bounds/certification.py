@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from swarmclust.bounds import proof
+from swarmclust.bounds import proof, steering
 from swarmclust.bounds.certificate import Certificate
 from swarmclust.bounds.prices import Pricing
 from swarmclust.checks import Array, check_count, check_data, check_k, check_number, check_values
@@ -16,7 +16,7 @@ from swarmclust.datasets import checksum
 from swarmclust.driver import solve
 from swarmclust.objective import sicd
 
-LADDER = (0.5, 0.25, 0.1, 0.05, 0.02, 0.01, 3e-3, 1e-3, 1e-4, 1e-5, 1e-6)  # gaps, proved in turn
+LADDER = (0.5, 0.25, 0.1, 0.05, 0.02, 0.01, 1e-3, 1e-5, 1e-7)  # gaps, proved in turn
 SOLVER_SHARE = 0.25  # of the time limit, at most
 PATIENCE = 30  # missed peaks that one gap may cost
 REPORT_SECONDS = 0.25
@@ -85,6 +85,7 @@ def certify(
             reported = now
             progress(best.lower, best.upper, now - started)
 
+    steering.keep_memory()
     try:
         if best.gap > gap:
             for better in _tighten(data, best, gap, Pricing(data, centers, rng, tick), tick):

@@ -10,9 +10,10 @@ and the proof holds whatever it chooses.
 
 from collections.abc import Callable
 from math import frexp, fsum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from swarmclust.bounds import steering
 from swarmclust.checks import Array
@@ -24,7 +25,7 @@ MAX_AXES = 128  # wider data is projected, which only shortens distances
 MAX_MERGED = 50_000  # rows; more take too long to sort
 PAIRS = 16_000  # of a region and a row, in one array operation
 
-Regions = np.recarray[Any, Any]
+Regions = NDArray[np.void]  # records with the fields that `enclose` gives them
 
 
 class Outcome(NamedTuple):
@@ -50,7 +51,7 @@ def frame(X: Array, prices: Array) -> tuple[Array, Array, float]:
     origin, axes = X[0], steering.principal_axes(X)[:, :MAX_AXES]
     if not np.linalg.norm(axes.T @ axes - np.eye(axes.shape[1])) <= 64 * len(axes) ** 2 * EPSILON:
         raise ValueError("The data's principal axes could not be computed accurately.")
-    return origin, axes, 2.0 ** frexp(max(_diameter(X), prices.max()))[1]
+    return origin, axes, np.ldexp(1.0, frexp(max(_diameter(X), prices.max()))[1])
 
 
 def prove(
@@ -71,21 +72,21 @@ def prove(
 
     stack, count = enclose(Y.min(axis=1), Y.max(axis=1)), 0  # Step 1: the peak is in this box
     batch = max(1, PAIRS // (len(rows) + len(Y) ** 2 // 8 + 16))
+    steering.keep_memory()
     while len(stack):  # depth first, which bounds the memory
         stack, regions = stack[:-batch], stack[-batch:].copy()
         count += len(regions)
         with np.errstate(all="ignore"):  # what is not finite clears nothing
-            shell, totals = outer_shell(regions), []
+            shell, sums = outer_shell(regions), Sums(*np.zeros((6, 1)))
             for start in range(0, len(rows), PAIRS):
                 watch(count, regions)
                 part = slice(start, start + PAIRS)
-                sums = row_sums(shell, Y[:, part], paid[part], counts[part])
-                totals = [Sums(*map(np.add, sums, *totals)) if totals else sums]
-            (sums,) = totals
+                more = row_sums(shell, Y[:, part], paid[part], counts[part])
+                sums = Sums(*map(np.add, sums, more))
             if not sums.g.max() <= level - room:
                 return Outcome(count, origin + unit * axes @ shell.middle[sums.g.argmax()])
             rest = divide(regions, shell, sums, level)
-        stack = np.concatenate([stack, rest]).view(np.recarray)
+        stack = np.concatenate([stack, rest])
     return Outcome(count, None)
 
 
@@ -93,11 +94,11 @@ def enclose(low: Array, high: Array) -> Regions:
     """One region that is the whole of a box."""
     vectors = [(name, float, low.shape) for name in ("low", "high", "center")]
     fields = [*vectors, ("cut", bool, low.shape), ("radius", float), ("depth", float)]
-    return np.array([(low, high, (low + high) / 2, False, np.inf, 0.5)], fields).view(np.recarray)
+    return np.array([(low, high, (low + high) / 2, False, np.inf, 0.5)], fields)
 
 
 class Shell(NamedTuple):
-    """The points middle + δ with |δ| ≤ half on each cut axis, and inner ≤ ‖δ‖ ≤ outer on the rest."""
+    """The points middle + δ: |δ| ≤ half on each cut axis, and inner ≤ ‖δ‖ ≤ outer on the rest."""
 
     middle: Array  # (regions, axes)
     half: Array  # (regions, axes), 0 on the free axes
@@ -108,11 +109,11 @@ class Shell(NamedTuple):
 
 def outer_shell(regions: Regions) -> Shell:
     """The part of each region in the outer `depth` of its squared radius: 1 is all of it."""
-    low, high, cut = regions.low, regions.high, regions.cut
-    middle = np.where(cut, (low + high) / 2, regions.center)
+    low, high, cut = regions["low"], regions["high"], regions["cut"]
+    middle = np.where(cut, (low + high) / 2, regions["center"])
     reach, free = np.maximum(high - middle, middle - low), 1.0 - cut
-    outer = np.minimum(regions.radius, np.linalg.norm(reach * free, axis=1))
-    return Shell(middle, reach * cut, free, outer * np.sqrt(1 - regions.depth.clip(0, 1)), outer)
+    outer = np.minimum(regions["radius"], np.linalg.norm(reach * free, axis=1))
+    return Shell(middle, reach * cut, free, outer * np.sqrt(1 - regions["depth"].clip(0, 1)), outer)
 
 
 class Sums(NamedTuple):
@@ -222,18 +223,18 @@ def divide(regions: Regions, shell: Shell, sums: Sums, level: float) -> Regions:
     radius = np.maximum(radius, inner)[:, None] + pad  # nothing is known inside the shell
     low = np.where(free, -radius, np.where((known & whole)[:, None], low - pad, np.nan))
     high = np.where(free, radius, np.where((known & whole)[:, None], high + pad, np.nan))
-    regions.low = np.fmax(regions.low, middle + low)
-    regions.high = np.fmin(regions.high, middle + high)
-    regions.radius = radius[:, 0]
-    alive = ~(cleared & whole) & ~(regions.low > regions.high).any(axis=1)
+    regions["low"] = np.fmax(regions["low"], middle + low)
+    regions["high"] = np.fmin(regions["high"], middle + high)
+    regions["radius"] = radius[:, 0]
+    alive = ~(cleared & whole) & ~(regions["low"] > regions["high"]).any(axis=1)
 
-    split, axis, shift, regions.depth = steering.plan(regions, shell, sums, cleared)
-    regions.center += shift
-    regions.radius += np.linalg.norm(shift, axis=1) + pad
+    split, axis, shift, regions["depth"] = steering.plan(regions, shell, sums, cleared)
+    regions["center"] += shift
+    regions["radius"] += np.linalg.norm(shift, axis=1) + pad
     left, right = regions[alive & split], regions[alive & split]
     side = np.arange(len(left)), axis[alive & split]
-    left.high[side] = right.low[side] = (left.low[side] + left.high[side]) / 2
-    left.cut[side] = right.cut[side] = True
+    left["high"][side] = right["low"][side] = (left["low"][side] + left["high"][side]) / 2
+    left["cut"][side] = right["cut"][side] = True
     return np.concatenate([np.stack([left, right], 1).ravel(), regions[alive & ~split]])
 
 

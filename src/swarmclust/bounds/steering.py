@@ -21,6 +21,14 @@ PROGRESS = 0.8  # a ball that shrinks to this share of its radius is tried again
 DRIFT = 0.05  # of its radius, from which a ball moves to the rows that pay in it
 
 
+def keep_memory() -> None:
+    """Have glibc reuse freed arrays instead of mapping new pages, which can double the speed.
+
+    Freeing one large block raises its thresholds: see M_MMAP_THRESHOLD in mallopt(3).
+    """
+    np.empty(4_000_000)
+
+
 def principal_axes(X: Array) -> Array:
     """(features, axes), the widest first."""
     sample = X[:: X.size // SAMPLE + 1] - X[0]
@@ -56,12 +64,12 @@ def plan(
     the rows' squared distances is halved: the shell's thickness, or one side of the box.
     """
     pull, beta, spread = np.hsplit(sums.hints, [1, 2])
-    half, spread = (regions.high - regions.low) / 2, np.sqrt(spread / (pull + 1e-300))
-    cost = np.where(regions.cut, half * (spread + 1.5 * half), FREE_COST * half * spread)
-    stuck = ~cleared & ~(regions.radius < PROGRESS * shell.outer)
+    half, spread = (regions["high"] - regions["low"]) / 2, np.sqrt(spread / (pull + 1e-300))
+    cost = np.where(regions["cut"], half * (spread + 1.5 * half), FREE_COST * half * spread)
+    stuck = ~cleared & ~(regions["radius"] < PROGRESS * shell.outer)
     thin = SHELL_COST * (shell.outer**2 - shell.inner**2) > cost.max(axis=1)
     split = stuck & ~thin
     shift = sums.slope * shell.free / (beta + 1e-300)
     moves = split & (np.linalg.norm(shift, axis=1) > DRIFT * shell.outer)
-    depth = np.minimum(regions.depth * np.where(cleared, 2, np.where(stuck & thin, 0.5, 1)), 1)
+    depth = np.minimum(regions["depth"] * np.where(cleared, 2, np.where(stuck & thin, 0.5, 1)), 1)
     return split, cost.argmax(axis=1), np.where(moves[:, None], shift, 0), depth
