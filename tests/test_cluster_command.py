@@ -174,8 +174,9 @@ def test_an_error_is_one_line(run, line, message):
     assert message in err
 
 
-def test_a_plain_run_loads_no_slow_library(tmp_path):
-    (tmp_path / "a.csv").write_text("x\n1\n2\n9\n")
+def test_a_plain_run_loads_no_slow_library_and_needs_no_unicode(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    (tmp_path / "a.csv").write_text("größe\n1\n2\n9\n", encoding="utf-8")
     script = (
         "import sys; from swarmclust.cli import main; main(); "
         "assert not {'pandas', 'sklearn', 'matplotlib'} & set(sys.modules)"

@@ -1,6 +1,7 @@
 """The command line. Each command imports its libraries when it runs, so `--help` comes at once."""
 
 import sys
+from io import TextIOWrapper
 
 import typer
 
@@ -29,6 +30,8 @@ app.command()(verify)
 
 def main() -> None:
     """Run a command. Bad input ends in a line or two and status 2, with no traceback."""
+    if isinstance(sys.stdout, TextIOWrapper):  # a column's name may be beyond its encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         if status := app(sys.argv[1:] or ["--help"], standalone_mode=False):
             sys.exit(status)

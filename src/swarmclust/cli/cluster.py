@@ -65,6 +65,8 @@ def cluster(
     from swarmclust.user_data.text import describe
 
     counts = _counts(k)
+    if out is not None:
+        from swarmclust.user_data.outputs import plan_outputs, write_outputs
     written = []
     with status_line() as status, redirect_stdout(sys.stderr):  # a user's algorithm may print
         if ".py" not in algorithm:
@@ -85,8 +87,6 @@ def cluster(
             progress=status,
         )
         if out is not None:
-            from swarmclust.user_data.outputs import plan_outputs, write_outputs
-
             plan_outputs(file, out)  # and a wrong folder before a long fit
         try:
             analysis = analyze(
