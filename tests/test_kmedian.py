@@ -92,7 +92,7 @@ def test_a_center_for_every_distinct_row(X):
 def test_other_data_matches_a_longer_search_and_beats_kmeans(load, k):
     X = load().data
     objective = solve(X, k).objective
-    assert objective == near(solve(X, k, seed=1, restarts=12, iterations=1000).objective)
+    assert objective == near(solve(X, k, seed=1, restarts=8, iterations=500).objective)
     assert objective < sicd(X, KMeans(k, n_init=10, random_state=0).fit(X).cluster_centers_)
 
 

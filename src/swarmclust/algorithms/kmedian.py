@@ -21,7 +21,7 @@ from swarmclust.kernel import one_hot
 from swarmclust.objective import assign_without_empty, row_blocks
 from swarmclust.problem import Problem
 
-ROWS_PER_CENTER = 50  # the least that a sample holds
+SMALL = 1 << 18  # agents × rows × k, up to which more agents cost little
 NUDGED = 3  # centers that one nudge moves
 
 
@@ -29,16 +29,15 @@ NUDGED = 3  # centers that one nudge moves
 class KMedian:
     """Descends from a seeded start, changes it until that stops paying, and starts again."""
 
-    agents: Annotated[int, 1, MAX_AGENTS] = 8  # changes tried side by side in one iteration
-    patience: Count = 8  # a start ends after this many iterations, plus k / 2, without a gain
+    # Changes tried side by side in one iteration. None: 6, or up to k + 4 on small data.
+    agents: Annotated[int, 1, MAX_AGENTS] | None = None
+    patience: Count = 8  # iterations without a gain that end a start; k / 2 more if not sampling
     restarts: Annotated[int, 0, inf] = 3  # the search ends after this many in a row gain nothing
-    sample: Count | None = 4000  # rows searched when the data has over twice as many; None: all
+    sample: Count | None = 2000  # a sample has this × √k rows; None searches on all rows
     iterations: ClassVar[int] = 200
     final_share: ClassVar[float] = 0.2
 
     def search(self, problem: Problem, rng: Generator) -> Iterator[None]:
-        values = self.agents * problem.best.size
-        check_count("agents × k × features", values, high=MAX_POPULATION_VALUES)
         data, size = Rows(problem), self._sample_size(problem)
         gain = 1e-4 if size else 1e-7  # a smaller share of the cost does not count as one
         init, problem.init = problem.init, None
@@ -49,14 +48,15 @@ class KMedian:
             problem.spend(1 + int((repaired != init).any(axis=1).sum()))
             problem.cost(repaired[None])
         yield
-        seeded, fruitless = init is not None or not size, 0
+        record, fruitless = inf, 0
         while problem.best_cost > 0:
-            record = problem.best_cost
             rows = data.sample(problem.best, size, rng) if size else data
-            centers = problem.best if seeded else seed(rows, rng, greedy=True)
+            # Warm starts go on from the best, and so do restarts on a sample: it is new each time.
+            fresh = (init is None and record == inf) if size else record < inf
+            centers = seed(rows, rng, greedy=True) if fresh else problem.best
             yield from self._improve(rows, centers, gain, rng)
-            seeded = False
             fruitless = 0 if problem.best_cost < record * (1 - gain) else fruitless + 1
+            record = problem.best_cost
             if fruitless >= self.restarts:
                 return
 
@@ -70,6 +70,8 @@ class KMedian:
     def _improve(self, rows: Rows, centers: Array, gain: float, rng: Generator) -> Iterator[None]:
         """One start: relocate centers while that pays, and otherwise nudge and relocate in turn."""
         problem, trials, cost, failures = rows.problem, centers[None], inf, 0
+        agents = self.agents or max(6, min(problem.k + 4, SMALL // (len(rows.X) * problem.k)))
+        check_count("agents × k × features", agents * centers.size, high=MAX_POPULATION_VALUES)
         while True:
             trial, trial_cost = deque(rows.descend(trials, gain / 10, cost), maxlen=1)[0]
             failures = 0 if trial_cost < cost * (1 - gain) else failures + 1
@@ -78,16 +80,16 @@ class KMedian:
             if not rows.whole and not failures:
                 problem.cost(centers[None])
             yield
-            if failures >= self.patience + problem.k // 2:
+            if failures >= self.patience + (problem.k // 2 if rows.whole else 0):
                 break
-            trials = (nudge if failures % 2 else relocate)(rows, centers, self.agents, rng)
+            trials = (nudge if failures % 2 else relocate)(rows, centers, agents, rng)
         if not rows.whole:  # starts on different samples are compared on all rows
             for _ in Rows(problem).descend(centers[None], gain / 10, problem.best_cost):
                 yield
 
     def _sample_size(self, problem: Problem) -> int:
-        """The rows to draw, or 0 to search on all of them."""
-        size = max(self.sample, ROWS_PER_CENTER * problem.k) if self.sample else 0
+        """The rows to draw, or 0 to search on all of them, as when a sample would be half."""
+        size = int(self.sample * problem.k**0.5) if self.sample else 0
         return size if 2 * size < len(problem.X) else 0
 
 
@@ -133,10 +135,10 @@ def relocate(rows: Rows, centers: Array, agents: int, rng: Generator) -> Array:
 
 
 def nudge(rows: Rows, centers: Array, agents: int, rng: Generator) -> Array:
-    """In each copy of `centers`, pull those nearest a random row up to half of the way to it."""
+    """In each copy of `centers`, shift those nearest a random row a little toward it or away."""
     targets = rows.X[roulette(rows.weights, agents, rng)]
     near = cdist(targets, centers).argsort(axis=1)[:, :NUDGED]
     trials = centers[None].repeat(agents, axis=0)
-    shares = rng.random((*near.shape, 1)) / 2
+    shares = rng.random((*near.shape, 1)) - 0.5
     trials[np.arange(agents)[:, None], near] += shares * (targets[:, None] - centers[near])
     return trials

@@ -14,7 +14,7 @@ from swarmclust.problem import Problem
 
 RELAXATION = 1.4  # any step shorter than twice Weiszfeld's still descends
 MAX_MOMENTUM = 0.9
-HORIZON = 10  # a solution is dropped if this many steps like its last would not make it the best
+HORIZON = 15  # a solution is dropped if this many steps like its last would not make it the best
 MAX_STEPS = 300
 TINY = 1e-300  # makes 0 / 0 come out as 0
 
