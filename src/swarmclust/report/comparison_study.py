@@ -80,4 +80,6 @@ class ComparisonStudy(Study):
 
     def _scope(self) -> tuple[str, bool]:
         seeds, evaluations = self.result.runs["seed"].nunique(), self.result.evaluations
-        return f"{seeds} run{'s' * (seeds > 1)} each, of at most {evaluations:,} evaluations.", True
+        scope = f"Seeds: {seeds}. Evaluations per run: at most {evaluations:,}."
+        failed = len(self.result.failures)
+        return scope + f" Failed runs, left out: {failed:,}." * bool(failed), True
