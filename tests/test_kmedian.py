@@ -123,7 +123,7 @@ def test_keeps_to_a_cap_and_uses_it(cap, sample):
         assert result.objective == pytest.approx(BEST_KNOWN["cmc"], rel=1e-3 if sample else 1e-7)
 
 
-@pytest.mark.parametrize("sample", [None, 10])
+@pytest.mark.parametrize("sample", [None, 300])  # tiny samples would pay mostly for rounding up
 def test_every_distance_is_paid_for(monkeypatch, sample):
     X, computed, blocks = load_dataset("cmc").X, [], Kernel.blocks
 
