@@ -64,7 +64,7 @@ def test_odd_text_and_every_committed_table_compile(tmp_path):
     tables = [path.read_text(encoding="utf-8") for path in sorted(HOME.glob("figures/*.tex"))]
     body = "\n".join([to_latex(TABLE, "50% of a_b", {}), *tables])
     (tmp_path / "all.tex").write_text(
-        rf"\documentclass{{article}}\usepackage{{booktabs,longtable}}\begin{{document}}{body}"
+        rf"\documentclass{{article}}\usepackage{{booktabs,longtable,pdflscape}}\begin{{document}}{body}"
         r"\end{document}",
         encoding="utf-8",
     )

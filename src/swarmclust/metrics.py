@@ -49,9 +49,9 @@ def average_cosine(X: Array, labels: Labels) -> float:
 
 def agreement(classes: NDArray[Any], labels: Labels) -> dict[str, float]:
     """Accuracy (in percent) and F measure, after matching clusters to classes one to one."""
-    from sklearn.metrics.cluster import contingency_matrix  # takes a second to import
-
-    counts = contingency_matrix(classes, labels)  # (classes, clusters)
+    # Not scikit-learn's `contingency_matrix`, whose import would take longer than a small job.
+    cells = tuple(np.unique(names, return_inverse=True)[1] for names in (classes, labels))
+    counts = csr_array((np.ones(len(labels)), cells)).toarray()  # (classes, clusters)
     rows, columns = linear_sum_assignment(counts, maximize=True)
     hits, total, kinds = counts[rows, columns], len(labels), len(counts)
     found, wanted = counts.sum(axis=0)[columns], counts.sum(axis=1)[rows]

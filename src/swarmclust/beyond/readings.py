@@ -55,7 +55,7 @@ def table(study: Study, runs: pd.DataFrame) -> pd.DataFrame:
 def findings(
     goa_runs: pd.DataFrame, sso_runs: pd.DataFrame, center_runs: pd.DataFrame
 ) -> tuple[str, str]:
-    """A few words, and Markdown, on which part does the work, from the mean gaps over all datasets."""
+    """A few words, and Markdown, on which part does the work."""
     g, s, c = (runs.groupby("variant")["gap"].mean() for runs in (goa_runs, sso_runs, center_runs))
     worst = s[list(SSO_CHANGES.values())].idxmax()
     medians = goa_runs.pivot_table("gap", "dataset", "variant", "median")

@@ -45,20 +45,28 @@ def show(value: Any, form: str | None = None) -> str:
 
 def to_csv(table: pd.DataFrame) -> str:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    safe = table.rename(columns=_inert)
+    safe = table.rename(columns=inert)
     for position, kind in enumerate(table.dtypes):
         if not pd.api.types.is_numeric_dtype(kind):
-            safe.isetitem(position, table.iloc[:, position].map(_inert))
+            safe.isetitem(position, table.iloc[:, position].map(inert))
     return safe.to_csv(index=False, lineterminator="\n")
 
 
 def to_latex(table: pd.DataFrame, caption: str, formats: Formats) -> str:
-    """A longtable, for a document that loads the booktabs and longtable packages."""
+    """A longtable, for a document that loads booktabs and longtable.
+
+    A wide one is set smaller, and on its side if the document also loads pdflscape.
+    """
     cells = _shown(table, formats)
-    prose = [max(map(len, column), default=0) > 40 for column in zip(*cells, strict=True)]
+    widths = [max(len(str(cell)) for cell in c) for c in zip(table.columns, *cells, strict=True)]
+    prose, width = [w > 40 for w in widths], sum(min(w, 40) + 2 for w in widths)
+    size = "footnotesize" if width <= 85 else "scriptsize" if width <= 150 else "tiny"
+    turn = [
+        rf"\ifdefined\landscape\{edge}{{landscape}}\fi" * (width > 95) for edge in ("begin", "end")
+    ]
     columns = "".join(
         rf"p{{{0.55 / sum(prose):.2f}\linewidth}}" if wraps else "r" if numeric else "l"
-        for wraps, numeric in zip(prose, _numeric(table), strict=False)
+        for wraps, numeric in zip(prose, _numeric(table), strict=True)
     )
     header, *rows = (
         " & ".join(str(cell).translate(_LATEX) for cell in row) + r" \\"
@@ -67,8 +75,8 @@ def to_latex(table: pd.DataFrame, caption: str, formats: Formats) -> str:
     head = [r"\toprule", header, r"\midrule"]
     return "\n".join(
         [
-            r"{\footnotesize\setlength{\tabcolsep}{4pt}",
-            rf"\begin{{longtable}}{{{columns or 'l' * table.shape[1]}}}",
+            rf"{turn[0]}{{\{size}\setlength{{\tabcolsep}}{{3pt}}",
+            rf"\begin{{longtable}}{{{columns}}}",
             rf"\caption{{{caption.translate(_LATEX)}}} \\",
             *head,
             r"\endfirsthead",
@@ -76,7 +84,7 @@ def to_latex(table: pd.DataFrame, caption: str, formats: Formats) -> str:
             r"\endhead",
             *rows,
             r"\bottomrule",
-            "\\end{longtable}}\n",
+            f"\\end{{longtable}}}}{turn[1]}\n",
         ]
     )
 
@@ -117,6 +125,7 @@ def _numeric(table: pd.DataFrame) -> list[bool]:
     ]
 
 
-def _inert(cell: Any) -> Any:
+def inert(cell: Any) -> Any:
+    """A cell that no spreadsheet runs as a formula."""
     runs = isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@"))
     return f"'{cell}" if runs and not _NUMBER.fullmatch(cell.strip()) else cell

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from swarmclust.files import write_whole
-from swarmclust.report.formats import _inert
+from swarmclust.report.formats import inert
 from swarmclust.report.theme import save_figure
 from swarmclust.user_data.analysis import Analysis
 from swarmclust.user_data.figures import cluster_plot, scan_plot
@@ -57,7 +57,7 @@ def write_outputs(analysis: Analysis, folder: str | Path) -> list[Path]:
         tables["centers_standardized.csv"] = analysis.result.centers
     for ending, centers in tables.items():
         rows = ([c, analysis.sizes[c], *center] for c, center in enumerate(centers.tolist()))
-        _write_rows(path(ending), [map(_inert, header), *rows])
+        _write_rows(path(ending), [map(inert, header), *rows])
     if analysis.certificate:
         analysis.certificate.save(path("certificate.json"))
     figures = {"plot": cluster_plot(analysis)}
@@ -76,7 +76,7 @@ def _clustered_rows(analysis: Analysis) -> Iterator[list[str]]:
     """The header and every row below it, cell for cell. An unused row has an empty cluster."""
     file, table = analysis.file, analysis.file.table
     header = table.header or [f"column {place + 1}" for place in range(table.width)]
-    yield [*map(_inert, header), _free_name("cluster", header)]
+    yield [*map(inert, header), _free_name("cluster", header)]
     clusters = np.full(file.lines[-1] + 1, -1, dtype=np.int16)
     clusters[file.lines] = analysis.result.labels
     others = [place for place in range(table.width) if place not in file.places]
@@ -86,7 +86,7 @@ def _clustered_rows(analysis: Analysis) -> Iterator[list[str]]:
             last = " ".join(filter(None, cells[table.width - 1 :]))
             cells = [*(cells + [""] * table.width)[: table.width - 1], last]
         for place in others if cluster >= 0 else range(table.width):  # the rest are numbers
-            if (safe := _inert(cells[place])) != cells[place] and not marks(cells[place]):
+            if (safe := inert(cells[place])) != cells[place] and not marks(cells[place]):
                 cells[place] = safe
         yield [*cells, str(cluster) if cluster >= 0 else ""]
 
