@@ -56,6 +56,7 @@ def small_results(out):
             {"image/png": b64encode(png.getvalue()).decode(), "text/plain": 'The "gaps" <b>.'},
             files=["beyond_audit_gaps.png", "beyond_audit_gaps.pdf"],
         ),
+        new_output("display_data", {"text/html": '<p class="caption">The "gaps" &lt;b&gt;.</p>'}),
     )
     table = '<p class="caption">GOA Table 7: Art2. More.</p><table class="dataframe"><tr>'
     save(
@@ -191,6 +192,17 @@ def test_a_page_has_mathematics_folded_code_and_downloads(small, page):
     nbformat.validate(nbformat.read(files["Notebook"], as_version=4))
 
 
+def test_a_figure_has_its_caption_once_and_then_its_downloads(small, page):
+    page.goto((small / "notebooks/beyond/beyond_audit.html").as_uri())
+    words = " ".join(page.locator("article").inner_text().split())
+    assert words.endswith('too good. The "gaps" <b>. Download PNG PDF')
+
+
+def test_mathematics_that_cannot_be_read_is_named():
+    with pytest.raises(ValueError, match="x_1_2"):
+        Writer("a.md", set(), {}, {}).markdown("$x_1_2$")
+
+
 def test_the_menu_opens_on_a_phone(small, page):
     page.goto((small / "index.html").as_uri())
     assert page.locator("nav").is_visible()
@@ -213,7 +225,7 @@ def test_the_search_finds_a_page(small, page):
     box.fill("goa table 9")  # only an item of that notebook's range
     assert titles.first.inner_text() == "GOA Tables 4-10: the best centers"
     box.fill("<img src=x> [zeugma(")
-    assert page.locator("#count").inner_text() == "0 pages have “<img src=x> [zeugma(”."
+    assert page.locator("#count").inner_text() == "0 pages match “<img src=x> [zeugma(”."
 
 
 @pytest.mark.parametrize(

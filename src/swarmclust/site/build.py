@@ -51,11 +51,12 @@ def build_site(out: Path, profile: str | None = None, failures: Sequence[str] = 
     site, out = site_folder(out), out.expanduser().resolve()
     notebooks = list(_notebooks(out, {message.split()[0]: message for message in failures}))
     results = [n for n in notebooks if n.group in catalogue.GROUPS and n.executed]
+    tutorials = [n for n in notebooks if n.group == "tutorials"]
     if not results and not failures:
         raise ValueError(
             f"There is no executed notebook in {out / 'notebooks'}. Run `swarmclust reproduce`."
         )
-    pages = [Page(n.source, n.group, n.title, n) for n in notebooks if n.executed]
+    pages = [Page(n.source, n.group, n.title, n) for n in (*results, *tutorials)]
     pages += _manual()
     on_disk = {
         f"{folder.name}/{path.relative_to(folder).as_posix()}": path

@@ -6,6 +6,7 @@ from base64 import b64decode
 from collections import Counter
 from dataclasses import dataclass, field
 from html import escape, unescape
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote, urlsplit
@@ -76,19 +77,25 @@ class Writer:
                     f"{'Default parameters' if defaults else 'Code'}</summary>"
                     f"<pre><code>{_colored(cell.source, 'python')}</code></pre></details>"
                 )
-                parts += map(self._output, cell.outputs)
+                outputs: list[Any] = [{}, *cell.outputs]
+                for before, output in pairwise(outputs):
+                    html = output.get("data", {}).get("text/html", "")
+                    caption = re.fullmatch(r'<p class="caption">.*</p>', html)
+                    if not (caption and _named_figure(before)):  # that is shown with its figure
+                        parts.append(self._output(output))
         return "\n".join(parts)
 
     def _output(self, output: Any) -> str:
         data, known = output.get("data", {}), facts(output)
         names = known.get("files", [])
         if "image/png" in data:
-            png = b64decode(data["image/png"])
-            named = [f"figures/{name}" for name in names if name.endswith(".png")]
-            place = named[0] if named else f"{self.source}.{len(self.files)}.png"
-            self.files[place] = png
-            words = data.get("text/plain", "") if named else "The figure that the code above draws"
-            body = _image(self.link(place), words)
+            place = _named_figure(output) or f"{self.source}.{len(self.files)}.png"
+            self.files[place] = b64decode(data["image/png"])
+            if _named_figure(output):
+                words = data["text/plain"]
+                body = f'{_image(self.link(place), words)}<p class="caption">{escape(words)}</p>'
+            else:
+                body = _image(self.link(place), "The figure that the code above draws")
         elif "text/html" in data:
             body = _tables(data["text/html"])
         elif "text/markdown" in data:
@@ -150,6 +157,12 @@ def plain(html: str) -> str:
     return " ".join(unescape(re.sub(r"<[^>]*>", " ", html)).split())
 
 
+def _named_figure(output: Any) -> str:
+    """The PNG file of an output that `Study.figure` made."""
+    names = facts(output).get("files", ())
+    return next((f"figures/{name}" for name in names if name.endswith(".png")), "")
+
+
 def _image(source: str | None, words: str) -> str:
     return f'<img src="{source}" alt="{escape(words)}">'
 
@@ -172,7 +185,10 @@ def _colored(code: str, language: str, _: str = "") -> str:
 
 
 def _mathml(latex: str, options: dict[str, Any]) -> str:
-    return convert(latex, display="block" if options["display_mode"] else "inline")
+    try:
+        return convert(latex, display="block" if options["display_mode"] else "inline")
+    except Exception as error:  # latex2mathml's errors share no other base, and have no text
+        raise ValueError(f"The site cannot render ${latex}$: {type(error).__name__}.") from None
 
 
 _ANSI = re.compile(r"\x1b\[[\d;]*m")

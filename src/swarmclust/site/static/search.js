@@ -40,7 +40,7 @@ function search() {
   found.sort((a, b) => b.score - a.score);
   document.getElementById("found").replaceChildren(...found.map((hit) => hit.item));
   document.getElementById("count").textContent = words.length
-    ? `${found.length} ${found.length === 1 ? "page has" : "pages have"} “${words.join(" ")}”.`
+    ? `${found.length} ${found.length === 1 ? "page matches" : "pages match"} “${words.join(" ")}”.`
     : "Type in the search box above.";
 }
 
