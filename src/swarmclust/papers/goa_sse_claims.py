@@ -128,7 +128,9 @@ def _escapes(runs: pd.DataFrame) -> Claim:
     stuck = goa.gaps(runs, "upper") > 100 * OBJECTIVE_MARGIN
     counts = runs.loc[stuck, "dataset"].value_counts(sort=False)
     where = listed(f"{count} on {title(name)}" for name, count in counts.items())
-    evidence = f"Of {len(runs)} runs, those over {OBJECTIVE_MARGIN:.1%} above the optimum: {where}."
+    evidence = (
+        f"Of {len(runs)} runs, those over {OBJECTIVE_MARGIN:.1%} above the best known: {where}."
+    )
     return Claim(item, text, not stuck.any(), evidence)
 
 

@@ -82,7 +82,7 @@ def rank_bars(ax: Axes, ranks: pd.Series) -> None:
     ax.bar_label(bars, fmt="%.2f", padding=2)
     ax.set_yticks(range(len(ranks)), list(map(label, ranks.index)))
     ax.set(xlabel=RANK_AXIS, xlim=(0, len(ranks) * 1.18), ylim=(len(ranks) - 0.4, -0.6))
-    ax.locator_params(axis="x", integer=True)
+    ax.set_xticks(_rank_ticks(len(ranks)))
     ax.grid(False, axis="y")
 
 
@@ -110,7 +110,7 @@ def critical_difference(ax: Axes, test: Friedman) -> None:
         name = text.get_text()
         text.set(text=f" {label(name)} ({test.ranks[name]:.2f}) ", color="0.1")
     ax.set(xlim=(1 - margin, count + margin), xlabel=RANK_AXIS)
-    ax.set_xticks(range(1, count + 1, 1 + count // 12))
+    ax.set_xticks(_rank_ticks(count))
     ax.xaxis.set_label_position("top")
     ax.set_ylim(ax.dataLim.ymin - 0.7, 0.3)
     ax.spines["top"].set(color="0.3", bounds=(1, count))
@@ -155,6 +155,10 @@ def legend_below(figure: Figure, axes: list[Axes], columns: int = 6) -> None:
             ncols=columns,
             frameon=False,
         )
+
+
+def _rank_ticks(algorithms: int) -> range:
+    return range(1, algorithms + 1, 1 + algorithms // 12)
 
 
 def _best_after(improvements: Any, spent: Any) -> Any:
