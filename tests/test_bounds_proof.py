@@ -20,7 +20,7 @@ def limited(count, _):
 
 def random_case(rng):
     """A few rows, so that one row's slack cannot hide another's error, and regions of any size."""
-    n, d, count = rng.choice([1, 1, 2, 3, 30]), rng.integers(1, 6), 24
+    n, d, count = rng.choice([1, 1, 2, 3, 30]), rng.integers(1, 6), rng.choice([1, 24])
     X, prices = rng.normal(size=(n, d)), rng.uniform(0, 2, n) * np.sqrt(d)
     regions = np.repeat(proof.enclose(np.zeros(d), np.zeros(d)), count)
     size = 10 ** rng.uniform(-1.5, 0.5, (count, 1))
@@ -77,7 +77,7 @@ def rng(request, monkeypatch):
 
 def test_a_shells_bound_is_never_below_g_inside_it(rng):
     curved = 0
-    for _ in range(250):
+    for _ in range(400):
         X, prices, regions = random_case(rng)
         counts, shell = rng.integers(1, 4, len(X)), proof.outer_shell(regions)
         sums = proof.row_sums(shell, X.T, prices, counts.astype(float))

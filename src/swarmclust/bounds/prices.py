@@ -118,7 +118,8 @@ class Pricing:
         starts = rows + self.rng.uniform(0.1, 0.8, (len(rows), 1)) ** 3 * (mates - rows)
         old = self.rng.permutation(self.pool)[:60]
         pool = np.vstack([self.pool, self.missed, self._climb(starts, 6), self._climb(old, 3)])
-        pool, kept = self._highest_first(pool), []
+        pool = self._highest_first(pool)
+        kept: list[Array] = []
         while len(pool) and len(kept) < POOL + 4 * k:  # of close neighbors, keep the highest
             self.tick()
             kept.append(pool[0].copy())

@@ -153,7 +153,7 @@ def row_sums(shell: Shell, Y: Array, prices: Array, counts: Array) -> Sums:
     spread = _dot(squares, pull)
     if outer.any():
         swing = steering.swing(spread * free, 4 * outer**2 * v2)
-        tame, *curved = _parabolas(prices, a, b, A, B, 2 * outer * v, swing)
+        tame, curved = _parabolas(prices, a, b, A, B, 2 * outer * v, swing)
         use = tame & steering.lower(curved, (H, w), B - A, swing)
         H, w, beta, kappa = map(np.where, [use] * 4, curved, (H, w, beta, kappa))
 
@@ -172,7 +172,7 @@ def row_sums(shell: Shell, Y: Array, prices: Array, counts: Array) -> Sums:
 
 def _parabolas(
     prices: Array, a: Array, b: Array, A: Array, B: Array, E: Array, swing: Array
-) -> tuple[Array, ...]:
+) -> tuple[steering.Mask, list[Array]]:
     """Step 2b: whether the margin covers a row's parabola in η, for |η| ≤ E; then H, w, β and κ."""
     end = np.minimum(b, prices)
     secant = 1 / (a + end)
@@ -185,7 +185,7 @@ def _parabolas(
     H, kappa = ends.max(axis=0), sag + 0.25 / q
     w = (H - ends[1]) / (B - A + TINY)
     size = H + q * secant**2 + b * b * (secant + w + np.abs(beta) + sag * b * b + kappa * E)
-    return (a < prices) & (q > 0) & (size <= TAME * prices), H, w, beta, kappa
+    return (a < prices) & (q > 0) & (size <= TAME * prices), [H, w, beta, kappa]
 
 
 def shrink(shell: Shell, sums: Sums, level: float) -> tuple[Array, Array, Array, Array]:
