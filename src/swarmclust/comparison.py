@@ -30,6 +30,8 @@ from swarmclust.worker import CODE
 TEMPLATE = NOTEBOOKS / "compare" / "compare.ipynb"
 SAVED = ".cache/comparison.pickle"  # how the results reach the notebook
 LOOSE = 0.01  # a proof with a wider gap than this gets a note
+# Read at import, as CODE is, so that it describes the code that this process runs.
+_PROVER = b"".join(path.read_bytes() for path in sorted(PACKAGE.glob("bounds/*.py")))
 Tell = Callable[[str], None]
 
 
@@ -183,8 +185,7 @@ def _certificate(
             return proof
     if not seconds:
         return None
-    code = b"".join(path.read_bytes() for path in sorted(PACKAGE.glob("bounds/*.py")))
-    key = hashlib.sha256(code + repr((CODE, identity, float(seconds))).encode()).hexdigest()[:32]
+    key = hashlib.sha256(_PROVER + repr((CODE, identity, float(seconds))).encode()).hexdigest()[:32]
     if not (path := cache / f"{key}.json").exists():
         text = f"proving a bound for {title(dataset.name)}, for up to {seconds:g} s"
         X, k = dataset.X, dataset.k
