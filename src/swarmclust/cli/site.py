@@ -9,7 +9,7 @@ from typer import Argument
 def site(
     folder: Annotated[
         Path,
-        Argument(metavar="[DIR]", help="An --out of `reproduce`, or . for the committed results."),
+        Argument(metavar="DIR", help="An --out of `reproduce`, or . for the committed results."),
     ] = Path("build"),
 ) -> None:
     """Build DIR/site from the notebooks executed before, without running any."""
