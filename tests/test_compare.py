@@ -53,10 +53,6 @@ class Idle:
         while True:
             yield
 
-class Spinner:
-    def search(self, problem, rng):
-        while problem.remaining: pass
-
 class Needy:
     def __init__(self, size): ...
     def search(self, problem, rng): ...
@@ -194,10 +190,7 @@ def test_scipy_takes_part_and_what_is_returned_is_rescored():
 
 
 def test_an_algorithm_that_never_evaluates_is_stopped():
-    errors = run("iris", ["mine.py:Spinner", "sso"], patience=0.2).failures["error"].tolist()
-    assert "no evaluation (mine.py, line 39: while problem.remaining: pass)" in errors[0]
-    assert len(errors) == 2 and errors[1].startswith("Not run")
-    assert "1,000,000 iterations" in run("iris", ["mine.py:Idle"], 1).failures["error"].item()
+    assert "with no evaluation" in run("iris", ["mine.py:Idle"], 1).failures["error"].item()
 
 
 @pytest.mark.parametrize(

@@ -58,7 +58,7 @@ def compare(
     algorithms: names, "file.py:Class", classes or objects, as a list or as a dict by name.
     say: gets a line on how each file was read, and each algorithm's first failure.
     progress: gets a line of progress, up to a few times a second.
-    options: `k`, `bound_seconds` and `patience` of `run_comparison`, and those of `load_file`.
+    options: `k` and `bound_seconds` of `run_comparison`, and those of `load_file`.
 
     A run that raises does not stop the others: look at the result's `failures`.
     """
@@ -101,7 +101,6 @@ def run_comparison(
     *,
     k: int | Sequence[int] | None = None,
     bound_seconds: float = 10,
-    patience: float = 30,
     jobs: int = 1,
     scheduler: str | None = None,
     say: Tell = _silent,
@@ -112,13 +111,11 @@ def run_comparison(
 
     k: one for all datasets, or one for each. By default, the number of classes.
     bound_seconds: the time for proving a bound on each dataset that has no bundled one; 0 skips it.
-    patience: the seconds that a user's algorithm may go without an evaluation.
     """
     evaluations = check_count("evaluations", evaluations)
     check_count("seeds", seeds, high=10_000)
     check_count("jobs", 1 if jobs == -1 else jobs)  # -1: one per core
     check_number("bound_seconds", bound_seconds)
-    check_number("patience", patience, low=0.1)
     methods = gather_methods(entries(algorithms), evaluations)
     for path in filter(None, (data_file(item) for _, item in entries(data))):
         for name in (*FILES, TEMPLATE.name):
@@ -143,7 +140,6 @@ def run_comparison(
         progress=_counter(progress),
         scheduler=scheduler,
         on_failure=_first_failures(say),
-        patience=patience,
     )
     table = []
     for dataset, note in zip(datasets, notes, strict=True):

@@ -15,6 +15,8 @@ from swarmclust.checks import Array, Labels, check_count, check_data, check_k, c
 from swarmclust.objective import own_distances
 from swarmclust.problem import Problem, Stop
 
+IDLE_ITERATIONS = 100_000
+
 
 @dataclass(frozen=True, eq=False)
 class Result:
@@ -112,7 +114,7 @@ def _follow(
     iterations: float,
 ) -> None:
     """Run a phase: a generator that yields at its start and once per iteration, or a function."""
-    returned = None
+    returned, spent, idle = None, 0, 0
     with suppress(Stop):
         if problem.init is not None:
             problem.cost(problem.init[None])
@@ -126,6 +128,12 @@ def _follow(
                     progress(problem)
                 if perf_counter() > problem.deadline:
                     break
+                spent, idle = problem.evaluations, idle + 1 if problem.evaluations == spent else 0
+                if idle == IDLE_ITERATIONS and problem.iterations == inf:  # it would never end
+                    raise ValueError(
+                        f"The algorithm made {idle:,} iterations with no evaluation. Only "
+                        "scoring through `problem` spends max_evaluations."
+                    )
             returned = None if isinstance(steps, Generator) else steps
         except StopIteration as end:
             returned = end.value

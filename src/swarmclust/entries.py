@@ -42,9 +42,7 @@ def gather_data(
     if len(ks) != len(data):
         raise ValueError(f"Give one k, or one for each of the {len(data)} datasets, not {len(ks)}.")
     for option in reading:
-        check_name(
-            "option", option, ["bound_seconds", "patience", *signature(load_file).parameters]
-        )
+        check_name("option", option, ["bound_seconds", *signature(load_file).parameters])
     if reading and not any(data_file(item) for _, item in data):
         raise ValueError(f"Only files are read with {', '.join(reading)}, and none is given.")
     datasets, notes, choices = [], [], []

@@ -27,7 +27,6 @@ def spread(
     tasks: Iterable[Any],
     jobs: int,
     scheduler: str | None = None,
-    batched: bool = True,
 ) -> Iterator[T]:
     """Yield `function(task)` for each task, as they finish.
 
@@ -35,7 +34,7 @@ def spread(
     scatters arrays, which die with their worker, and never hears of a task that Dask gives up.
     """
     with ExitStack() as stack:
-        options: dict[str, Any] = {"n_jobs": jobs, "batch_size": "auto" if batched else 1}
+        options: dict[str, Any] = {"n_jobs": jobs}
         if scheduler:
             client = stack.enter_context(connect(scheduler))
             function = partial(_remote, client, function)
@@ -54,7 +53,7 @@ def connect(address: str) -> Iterator[Any]:
     try:
         from distributed import Client
     except ImportError:
-        raise ValueError("--scheduler needs Dask: pip install 'swarmclust[dask]'.") from None
+        raise ValueError("--scheduler needs Dask: in a checkout, pip install '.[dask]'.") from None
     start = partial(Client, address, timeout=CONNECT_SECONDS, set_as_default=False)
     try:  # Dask's own timeout does not cover a port that accepts and then says nothing
         with ThreadPool(1) as pool:

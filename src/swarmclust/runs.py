@@ -3,9 +3,8 @@
 import hashlib
 import json
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, fields
-from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -19,15 +18,14 @@ from swarmclust.datasets import Dataset
 from swarmclust.files import write_whole
 from swarmclust.objective import assign
 from swarmclust.parallel import spread
-from swarmclust.supervision import Failure
-from swarmclust.worker import CODE, LIMITS, Task, run_one
+from swarmclust.worker import CODE, Failure, Task, run_one
 
 ARRAYS = ("centers", "history", "improvements")
 COLUMNS = [
     *("dataset", "checksum", "k", "algorithm", "variant", "settings", "seed"),
     *("objective", "fitness", "evaluations", "seconds", "cpu_seconds", "reassigned", *ARRAYS),
 ]
-SKIPPED = "Not run, since an earlier run of this algorithm stalled"
+LIMITS = ("iterations", "max_evaluations")
 
 
 @dataclass(frozen=True)
@@ -84,14 +82,12 @@ def run_grid(
     *,
     scheduler: str | None = None,
     on_failure: Callable[[dict[str, Any]], None] | None = None,
-    patience: float = inf,
 ) -> pd.DataFrame:
     """Run every combination that `cache` lacks, with `budget` times each method's usual budget.
 
     Each run is saved as it ends, so a killed job resumes. `progress` gets (done, to do).
     A run that raises ends the job, unless there is an `on_failure`. That gets the run's row, which
-    stays in the table with an `error` and no results. A user's algorithm then also fails by
-    spending `patience` seconds without an evaluation.
+    stays in the table with an `error` and no results.
     """
     check_number("budget", budget, low=1e-6)
     seeds, codes = [int(seed) for seed in seeds], [method.fingerprint() for method in methods]
@@ -102,9 +98,7 @@ def run_grid(
         for index, (method, code) in enumerate(zip(methods, codes, strict=True)):
             settings = method.resolved(dataset.k * dataset.X.shape[1], budget)
             text = json.dumps(settings, sort_keys=True, default=np.generic.item)
-            algorithm, wait = (
-                (method.algorithm, inf) if method.own is None else (method.own, patience)
-            )
+            algorithm = method.algorithm if method.own is None else method.own
             for seed in seeds:
                 row = about | {"algorithm": method.algorithm, "settings": text, "seed": seed}
                 identity = json.dumps([CODE, index if code is None else code, row])
@@ -114,20 +108,14 @@ def run_grid(
                     uncached.add(key)
                 if not (cache / f"{key}.json").exists():
                     run = dataset.X, dataset.k, algorithm, seed, settings
-                    missing[key] = row, Task(key, CODE, *run, wait if on_failure else None)
+                    missing[key] = row, Task(key, CODE, *run, on_failure is not None)
 
-    stalled = set()
-
-    def tasks() -> Iterator[Task]:  # drawn as workers come free
-        return (task for row, task in missing.values() if row["algorithm"] not in stalled)
-
-    outcomes, shown = {key: {"error": SKIPPED} for key in missing}, 0.0
-    finished = spread(run_one, tasks(), jobs, scheduler, batched=not on_failure) if missing else ()
+    outcomes: dict[str, dict[str, Any]] = {}
+    tasks, shown = [task for _, task in missing.values()], 0.0
+    finished = spread(run_one, tasks, jobs, scheduler) if tasks else ()
     for done, (key, outcome) in enumerate(finished, 1):
         if isinstance(outcome, Failure):
             row, outcomes[key] = missing[key][0], {"error": outcome.error}
-            if outcome.stalled:
-                stalled.add(row["algorithm"])
             if on_failure:
                 on_failure(row | outcomes[key])
         else:

@@ -4,7 +4,7 @@ import hashlib
 import json
 from copy import deepcopy
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 from time import thread_time
 from typing import Any
 
@@ -12,13 +12,11 @@ import numpy as np
 import scipy
 from threadpoolctl import ThreadpoolController
 
-from swarmclust.algorithms import build
-from swarmclust.algorithms.user_file import UserFile
+from swarmclust.algorithms.user_file import UserFile, explain
 from swarmclust.checks import Array
 from swarmclust.driver import solve
 from swarmclust.files import PACKAGE
 from swarmclust.objective import assign
-from swarmclust.supervision import Failure, Watched, supervise
 
 _MODULES = ("checks", "objective", "kernel", "problem", "driver", "worker", "algorithms/*")
 _SOURCES = [path for module in _MODULES for path in sorted(PACKAGE.glob(f"{module}.py"))]
@@ -26,7 +24,6 @@ _SOURCES = [path for module in _MODULES for path in sorted(PACKAGE.glob(f"{modul
 CODE = hashlib.sha256(
     b"".join([*(p.read_bytes() for p in _SOURCES), (np.__version__ + scipy.__version__).encode()])
 ).hexdigest()
-LIMITS = ("iterations", "max_evaluations")
 
 _thread_pools = cache(ThreadpoolController)
 
@@ -42,15 +39,23 @@ class Task:
     algorithm: Any  # a name, a UserFile, a class or an object
     seed: int
     settings: dict[str, Any]
-    patience: float | None  # None lets an error through
+    may_fail: bool  # whether an error ends only this run
+
+
+@dataclass(frozen=True)
+class Failure:
+    error: str
 
 
 def run_one(task: Task) -> tuple[str, str | Failure]:
     """Return the task's key, and the run's outcome as JSON."""
     check_code(task.code)
-    if task.patience is None:
+    try:
         return task.key, _outcome(task)
-    return task.key, supervise(partial(_outcome, task), task.algorithm, task.patience)
+    except (Exception, SystemExit) as error:
+        if not task.may_fail:
+            raise
+        return task.key, Failure(explain(error, task.algorithm))
 
 
 def check_code(code: str) -> None:
@@ -61,16 +66,12 @@ def check_code(code: str) -> None:
         )
 
 
-def _outcome(task: Task, watched: Watched | None = None) -> str:
-    X, algorithm, settings = task.X, task.algorithm, dict(task.settings)
+def _outcome(task: Task) -> str:
+    X, algorithm = task.X, task.algorithm
     algorithm = algorithm.load() if isinstance(algorithm, UserFile) else deepcopy(algorithm)
-    if watched:
-        limits = {name: settings.pop(name) for name in LIMITS if name in settings}
-        algorithm = watched.watch(build(algorithm, task.k * X.shape[1], None, settings)[0])
-        settings = limits
     with _thread_pools().limit(limits=1):  # the same sums, however many jobs run
-        started = thread_time()
-        result = solve(X, task.k, algorithm, task.seed, **settings)
+        started = thread_time()  # the process's CPU time, less any other runs on a Dask worker
+        result = solve(X, task.k, algorithm, task.seed, **task.settings)
         cpu_seconds = thread_time() - started
     moved = np.flatnonzero(result.labels != assign(X, result.centers))
     outcome = {name: value for name, value in vars(result).items() if name != "labels"}

@@ -3,12 +3,11 @@
 import ast
 import hashlib
 import sys
-from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 from traceback import walk_tb
-from types import FrameType, ModuleType
+from types import ModuleType
 from typing import Any
 
 from swarmclust.checks import check_name
@@ -73,17 +72,18 @@ def explain(error: BaseException, algorithm: Any) -> str:
     if isinstance(error, SyntaxError):
         return f"{type(error).__name__}: {error}"  # which names its own place
     message = " ".join(str(error).split()).removesuffix(".")[:500]
-    where = place(walk_tb(error.__traceback__), algorithm)
+    where = _place(error, algorithm)
     return f"{type(error).__name__}{': ' * bool(message)}{message}{where}"
 
 
-def place(frames: Iterable[tuple[FrameType, int]], algorithm: Any) -> str:
-    """The last of `frames` in the file that defines `algorithm`, as " (file, line 3: code)"."""
+def _place(error: BaseException, algorithm: Any) -> str:
+    """The error's last line in the file that defines `algorithm`, as " (file, line 3: code)"."""
     if isinstance(algorithm, UserFile):
         file, lines = algorithm.file, algorithm.source.splitlines()
     else:
         code = getattr(getattr(algorithm, "search", None), "__code__", None)
         file, lines = code.co_filename if code else "", []
+    frames = walk_tb(error.__traceback__)
     numbers = [number for frame, number in frames if number and frame.f_code.co_filename == file]
     if not numbers:
         return ""

@@ -59,7 +59,7 @@ def compare(
     """Compare algorithms, your own included, and write the report as a notebook."""
     given: dict[str, Any] = {
         **{"k": None if k is None else _counts(k), "bound_seconds": bound_seconds},
-        **{"patience": patience, "label_column": label_column, "columns": columns},
+        **{"label_column": label_column, "columns": columns},
         **{"standardize": standardize or None, "drop_missing": drop_missing or None, "sep": sep},
         **{"decimal": decimal, "skip_rows": skip_rows, "encoding": encoding, "sheet": sheet},
         "header": header,
