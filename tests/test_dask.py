@@ -34,8 +34,11 @@ class Crash:
         os._exit(1)
 """
 WORKER = """
-import asyncio, sys
+import asyncio, dask, sys
 from distributed import Worker
+
+# Dask's profiler looks for the source of whatever runs, which would trip the spy on open files.
+dask.config.set({"distributed.worker.profile.enabled": False})
 
 async def main():
     async with Worker(sys.argv[1], host="127.0.0.1", nthreads=1, dashboard=False,
@@ -170,5 +173,5 @@ def test_a_silent_address_and_a_missing_extra_are_named(monkeypatch, tmp_path):
         with pytest.raises(ConnectionError, match="No Dask scheduler answers"):
             batch.reproduce(plan, tmp_path, 1, print, address)
         monkeypatch.setitem(sys.modules, "distributed", None)
-        with pytest.raises(ValueError, match=r"swarmclust\[dask\]"):
+        with pytest.raises(ValueError, match=r"\.\[dask\]"):
             batch.reproduce(plan, tmp_path, 1, print, address)
