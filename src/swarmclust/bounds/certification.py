@@ -16,7 +16,7 @@ from swarmclust.datasets import checksum
 from swarmclust.driver import solve
 from swarmclust.objective import sicd
 
-LADDER = (0.5, 0.25, 0.1, 0.05, 0.02, 0.01, 1e-3, 1e-5, 1e-7)  # gaps, proved in turn
+LADDER = (0.75, 0.5, 0.25, 0.1, 0.05, 0.02, 0.01, 1e-3, 1e-5, 1e-7)  # gaps, proved in turn
 SOLVER_SHARE = 0.25  # of the time limit, at most
 PATIENCE = 30  # missed peaks that one gap may cost
 REPORT_SECONDS = 0.25
