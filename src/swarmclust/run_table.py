@@ -6,8 +6,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from swarmclust.report.formats import to_csv
-
 FORMAT = 1
 IDENTITY = ["dataset", "checksum", "k", "algorithm", "settings", "seed"]
 CHECKSUM_DIGITS = 12
@@ -42,7 +40,8 @@ def merged(path: Path, parts: dict[str, Path]) -> str:
         tables.append(old[~old["notebooks"].isin(parts)])
     table = pd.concat(tables, ignore_index=True)
     users = table.groupby(IDENTITY)["notebooks"].transform(lambda x: " ".join(sorted(set(x))))
-    return to_csv(table.assign(notebooks=users).drop_duplicates(IDENTITY).sort_values(IDENTITY))
+    table = table.assign(notebooks=users).drop_duplicates(IDENTITY).sort_values(IDENTITY)
+    return table.to_csv(index=False, lineterminator="\n")  # its text was made safe when first saved
 
 
 def _read_text(path: Path) -> pd.DataFrame:
