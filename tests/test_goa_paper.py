@@ -10,11 +10,9 @@ from swarmclust.papers import (
     goa,
     goa_centers,
     goa_claims,
-    goa_figures,
     goa_flow_chart,
     goa_ranks,
     goa_setup,
-    goa_sse_claims,
 )
 from swarmclust.published import published, published_centers
 from swarmclust.report import plots
@@ -54,8 +52,8 @@ def runs_ending_at(objective):
 
 def claims_on(runs):
     return [
-        *goa_sse_claims.run_claims(runs),
-        goa_sse_claims.stability_claims(runs)[0],
+        *goa_claims.run_claims(runs),
+        goa_claims.stability_claims(runs)[0],
         *goa_ranks.table11_claims(runs)[2:],
         *goa_ranks.table12_claims(runs)[1:],
     ]
@@ -127,11 +125,11 @@ def test_the_best_runs_centers_stand_beside_their_partners():
 
 
 def test_step_lengths():
-    steps = goa_figures.steps()
+    steps = goa_setup.steps()
     assert steps["δ"][0] == 0.48679
     assert steps["δ/Δ"][[10, 25, 50]].tolist() == pytest.approx([0.743, 0.163, 0], abs=5e-4)
-    assert goa_figures.step_claim(steps).holds
-    assert not goa_figures.step_claim(steps[::-1]).holds
+    assert goa_setup.step_claim(steps).holds
+    assert not goa_setup.step_claim(steps[::-1]).holds
 
 
 def test_each_test_in_the_flow_chart_has_two_exits_and_each_step_one():
@@ -205,19 +203,29 @@ def test_the_printed_inconsistencies_are_found_without_any_run(tmp_path):
     failed = [claim.evidence for claim in claims if claim.verdict == "not reproduced"]
     facts = [
         "CMC has 629, 333, 511",
-        "On Glass it has 210.007, against 202.92",
-        "(208.95), ABC† best on Glass (208.91) and PSO† best on Glass (202.92)",
+        "On Glass it has 210.007, against 202.92 for PSO.",
+        "(208.95), ABC best on Glass (208.91) and PSO best on Glass (202.92)",
         "Exceptions: GOA-LS on Art2 averages 1735.0988,",
         "Exceptions: GOA-LS on Iris averages 96.6821, where they allow 96.693",
         "Iris (97.3259), Wine (16555.6794), Thyroid (1978.332887) and CMC (5542.18214)",
         "the paper has 155.7",
         "squared distances matches the Best row on 0 of 5",
-        "31.528926 on the Average rows",
         "change: EGA† against K-NM-PSO† (0.036820 becomes 0.0551).",
         "This holds on 1 of 7",
     ]
     for fact, evidence in zip(facts, failed, strict=True):
         assert fact in evidence
+
+
+def test_table_11s_conclusions_are_tested_on_each_kind_of_printed_row(monkeypatch):
+    runs = runs_ending_at(lambda *_: 1)
+    claim = goa_ranks.table11_claims(runs)[1]
+    assert claim.holds
+    assert "31.528926 on the Average rows" in claim.evidence
+    grids = {rows: goa.printed_grid(rows) for rows in goa_ranks.STATISTICS}
+    grids["worst"]["goa-ls"] *= 10
+    monkeypatch.setattr(goa_ranks, "printed_grid", grids.get)
+    assert goa_ranks.table11_claims(runs)[1].holds is False
 
 
 def test_one_dataset_is_too_few_to_rank(study):

@@ -11,7 +11,7 @@ from swarmclust import load_dataset, sicd, solve
 from swarmclust.algorithms import PRESETS
 from swarmclust.algorithms.sso import SocialSpider
 from swarmclust.metrics import measure
-from swarmclust.papers import sso, sso_claims, sso_protocols, sso_settings, sso_sweeps
+from swarmclust.papers import sso, sso_claims, sso_protocols, sso_settings
 from swarmclust.papers import sso_consistency as in_print
 from swarmclust.papers.sso_colony import Snapshot
 from swarmclust.papers.sso_findings import findings
@@ -161,7 +161,7 @@ def test_a_snapshot_holds_the_step_that_the_run_takes_next():
 
 
 def test_long_runs_pass_through_the_usual_result(make):
-    runs = sso_sweeps.long_runs(make("wine"), "wine")
+    runs = sso.long_runs(make("wine"), "wine")
     for column, count in [("usual", 6), ("final", 20)]:
         expected = [direct("wine", seed, count).objective for seed in range(2)]
         assert list(runs[column]) == pytest.approx(expected, rel=1e-5)
@@ -189,12 +189,29 @@ def test_a_lead_is_judged_by_averages_in_the_metrics_direction(metric, wine, tie
     assert with_gap.holds is (None if holds else False)
 
 
+@pytest.mark.parametrize(("ratio", "holds"), [(0.9, True), (1.004, True), (1.1, False)])
+def test_eq_13_is_as_good_unless_it_is_worse(make, monkeypatch, ratio, holds):
+    study = make("iris")
+
+    def run(methods, names, **_):
+        rows = [
+            (name, "sso", m.variant, 100 * (ratio if "fitness" in m.settings else 1))
+            for m in methods
+            for name in names
+        ]
+        return pd.DataFrame(rows, columns=["dataset", "algorithm", "variant", "objective"])
+
+    monkeypatch.setattr(study, "run", run)
+    (claim,) = (claim for claim in sso_claims.table2(study) if "Eq. 13" in claim.text)
+    assert claim.holds is holds
+
+
 def test_the_inconsistencies_follow_from_the_printed_numbers():
     expected = {
         in_print.glass_attributes(): "below 1,908",  # 4 × 36²/4 + 2 × floor(35²/4)
         in_print.all_reported(): "table: Cancer.",
         in_print.average_is_share(): "on: Wine, 91.597 against 16,287.63/178 = 91.504.",
-        in_print.lowest_in_print(7, "sso"): "Lower: Iris best, PSO† 96 against 97.",
+        in_print.lowest_in_print(7, "sso"): "Lower: Iris best, PSO 96 against 97.",
         in_print.lowest_in_print(9, "ilssokc"): "Wine average, ISSOKC 16,291 against 16,294.",
         in_print.whole_errors(): "47.66 misplaced",
         in_print.attainable(9): "Iris 95.10 to 96.29",

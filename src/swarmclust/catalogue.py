@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -39,6 +40,17 @@ def paths() -> dict[str, Path]:
     found = [(group, path) for group in GROUPS for path in (NOTEBOOKS / group).glob("*.ipynb")]
     found.sort(key=lambda item: (GROUPS.index(item[0]), "_figure" in item[1].stem, item[1].stem))
     return {path.stem: path for _, path in found}
+
+
+def items(name: str) -> dict[int, str]:
+    """The paper's tables or figures that a notebook covers, each with the name of its output.
+
+    goa_table04-10_centers covers {4: "goa_table04_centers", ..., 10: "goa_table10_centers"}.
+    """
+    if not (span := re.fullmatch(r"(\D+_(?:table|figure))(\d\d)(?:-(\d\d))?(_.*)", name)):
+        return {}
+    kind, first, last, subject = span.groups()
+    return {n: f"{kind}{n:02}{subject}" for n in range(int(first), int(last or first) + 1)}
 
 
 def holds_committed_results(folder: Path) -> bool:

@@ -23,6 +23,7 @@ from swarmclust.datasets import SOURCES, Dataset, title
 from swarmclust.entries import data_file, entries, gather_data, gather_methods
 from swarmclust.files import HOME, NOTEBOOKS, PACKAGE, write_whole
 from swarmclust.report.comparison import FILES, Comparison
+from swarmclust.report.formats import time_left
 from swarmclust.report.names import label
 from swarmclust.runs import run_grid
 from swarmclust.worker import CODE
@@ -211,7 +212,7 @@ def _counter(progress: Tell) -> Callable[[int, int], None]:
         left = ""
         if done > first[1]:
             pace = (monotonic() - first[0]) / (done - first[1])
-            left = ", about {}:{:02} left".format(*divmod(round(pace * (total - done)), 60))
+            left = time_left(pace * (total - done))
         progress(f"{done:,} of {total:,} runs{left}")
 
     return count

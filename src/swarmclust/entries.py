@@ -14,7 +14,7 @@ from swarmclust.algorithms import ALGORITHMS, build
 from swarmclust.algorithms.user_file import UserFile, explain
 from swarmclust.checks import check_data, check_k, check_name
 from swarmclust.datasets import SOURCES, Dataset, load_dataset, title
-from swarmclust.report.names import DAGGER, label
+from swarmclust.report.names import label, plain_label
 from swarmclust.runs import Method
 from swarmclust.user_data.loading import brief, load_file
 
@@ -75,7 +75,7 @@ def gather_data(
 
 def gather_methods(algorithms: Entries, evaluations: int) -> list[Method]:
     """The methods, each built once here so that a fault shows before any run starts."""
-    taken = {text.lower() for name in ALGORITHMS for text in (name, label(name).strip(DAGGER))}
+    taken = {text.lower() for name in ALGORITHMS for text in (name, plain_label(name))}
     own: Any
     owns, choices = [], []
     for name, item in algorithms:

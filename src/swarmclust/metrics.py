@@ -30,10 +30,15 @@ def measure(
     return {
         "sicd": sicd,
         "intra_cluster": sicd / len(X),
-        "inter_cluster": float(pdist(centers, "sqeuclidean").sum()),
+        "inter_cluster": inter_cluster(centers),
         "cosine": average_cosine(X, labels),
         **({} if classes is None else agreement(classes, labels)),
     }
+
+
+def inter_cluster(centers: Array) -> float:
+    """The sum of squared distances between centers, each pair once."""
+    return float(pdist(centers, "sqeuclidean").sum())
 
 
 def average_cosine(X: Array, labels: Labels) -> float:

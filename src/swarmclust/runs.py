@@ -30,7 +30,7 @@ LIMITS = ("iterations", "max_evaluations")
 
 @dataclass(frozen=True)
 class Method:
-    """An algorithm with its settings: anything `solve` takes by keyword, budgets included."""
+    """An algorithm with its settings: its own parameters, `iterations` and `max_evaluations`."""
 
     algorithm: str
     preset: str | None = None
@@ -63,6 +63,14 @@ class Method:
             for name, limit in limits.items()
             if limit is not None
         }
+
+    def parameters(self) -> dict[str, Any]:
+        """A built-in algorithm's keywords under its preset, with `iterations` for D = 1."""
+        algorithm, iterations = build(self.algorithm, 1, self.preset, {})
+        values = {
+            item.name: getattr(algorithm, item.name) for item in fields(algorithm) if item.init
+        }
+        return values | {"iterations": iterations}
 
     def fingerprint(self) -> str | None:
         """The code beyond the package's. None if it cannot be told, so that nothing is cached."""

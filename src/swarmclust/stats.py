@@ -8,8 +8,8 @@ import pandas as pd
 from scipy import stats
 
 from swarmclust.checks import Array, check_name, check_number
+from swarmclust.verdicts import TIE_TOLERANCE
 
-TIE_TOLERANCE = 1e-6
 ALPHA = 0.05
 
 

@@ -7,6 +7,8 @@ UNAVAILABLE, UNPUBLISHED = "not available", "not published"
 
 OBJECTIVE_MARGIN = 0.005  # of the printed value; lower is better
 SCORE_MARGINS = {"accuracy": 1.0, "f_measure": 0.01, "cosine": 0.01}  # higher is better
+TIE_TOLERANCE = 1e-6  # values this close, relatively, are equal
+NEGLIGIBLE = 0.01  # percent: a gap this small counts as none. It is about the proofs' precision.
 
 RULE = (
     f"Best is set against best, and average against average. An objective within "

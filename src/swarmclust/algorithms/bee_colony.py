@@ -63,14 +63,12 @@ def forage(
     other = (chosen + 1 + (draws[0] * (agents - 1)).astype(np.intp)) % agents
     coordinate = (draws[1] * flat.shape[1]).astype(np.intp)
     own, trials = flat[chosen, coordinate], flat.take(chosen, axis=0)
-    trials[np.arange(agents), coordinate] = own + (2 * draws[2] - 1) * (
-        own - flat[other, coordinate]
-    )
+    step = (2 * draws[2] - 1) * (own - flat[other, coordinate])
+    trials[np.arange(agents), coordinate] = own + step
     trials = problem.clip(trials.reshape(sources.shape))
     # Accepted in order, since onlookers can visit one source twice.
-    for bee, (i, cost) in enumerate(
-        zip(chosen.tolist(), problem.cost(trials).tolist(), strict=True)
-    ):
+    outcomes = zip(chosen.tolist(), problem.cost(trials).tolist(), strict=True)
+    for bee, (i, cost) in enumerate(outcomes):
         if cost < costs[i]:
             sources[i], costs[i], failures[i] = trials[bee], cost, 0
         else:

@@ -55,7 +55,7 @@ class SocialSpider:
         females = int((0.9 - 0.25 * rng.random()) * self.agents)  # Eq. 1
         spiders = problem.points(self.agents, rng)  # line 3, in place of Eq. 2
         colony = Colony(spiders, problem.cost(spiders), females)
-        radius = (problem.upper - problem.lower).mean() / 2  # Eq. 7
+        radius = mating_radius(problem)
         while True:
             yield colony
             moves = self.moves(colony, problem, rng)
@@ -63,10 +63,9 @@ class SocialSpider:
             spiders = problem.clip(colony.spiders + step)
             colony = Colony(spiders, problem.cost(spiders), females)
             children = offspring(colony, radius, rng)
+            # Line 11 is sequential. A child takes the place, and so the sex, of the worst spider.
             for child, cost in zip(children, problem.cost(children).tolist(), strict=True):
-                worst = (
-                    colony.costs.argmax()
-                )  # line 11 is sequential; a child takes the worst's sex
+                worst = colony.costs.argmax()
                 if cost < colony.costs[worst]:
                     colony.spiders[worst], colony.costs[worst] = child, cost
 
@@ -106,6 +105,11 @@ class SocialSpider:
 def dominant(male_weights: Array) -> NDArray[np.bool_]:
     """The males above the median weight: that is, above the lower of the middle two."""
     return male_weights > sorted(male_weights.tolist())[(len(male_weights) - 1) // 2]
+
+
+def mating_radius(problem: Problem) -> float:
+    """Eq. 7: half the mean range of a coordinate."""
+    return (problem.upper - problem.lower).mean() / 2
 
 
 def offspring(colony: Colony, radius: float, rng: Generator) -> Array:

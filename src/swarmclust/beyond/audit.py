@@ -5,7 +5,6 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from swarmclust.beyond.gaps import best_known
 from swarmclust.bounds.check import IMPOSSIBLE, INCONCLUSIVE, NOT_COMPARABLE, OPTIMAL
 from swarmclust.datasets import title
 from swarmclust.papers import goa_claims, sso_claims
@@ -13,6 +12,7 @@ from swarmclust.papers.claims import claims_table
 from swarmclust.report.names import label, look
 from swarmclust.report.plots import gap_axis
 from swarmclust.report.study import Study, tally
+from swarmclust.report.tables import gaps
 from swarmclust.report.theme import panels
 from swarmclust.runs import Method
 from swarmclust.verdicts import BETTER, MISSED, REPRODUCED
@@ -44,9 +44,9 @@ def counts(rows: pd.DataFrame) -> pd.DataFrame:
 def figure(rows: pd.DataFrame, solver: pd.DataFrame) -> Figure:
     """Each published value, and ours for the same cell, as its distance from the optimum."""
     rows = _comparable(rows)
-    best, datasets = best_known(rows["dataset"]), list(rows["dataset"].unique())
-    optimum, place = rows["dataset"].map(best), rows["dataset"].map(datasets.index)
-    printed = 100 * ((rows["paper"].str.replace(",", "").astype(float)) / optimum - 1)
+    datasets = list(rows["dataset"].unique())
+    place = rows["dataset"].map(datasets.index)
+    printed = gaps(rows.assign(paper=rows["paper"].str.replace(",", "").astype(float)), "paper")
     jitter = 0.11 * np.sin(2.4 * np.arange(len(rows)))  # only to part equal values
     figure, (ax,) = panels(height=1.5 + 0.52 * len(datasets))
     ax.axvspan(-8, 0, color="0.92", linewidth=0)
@@ -57,10 +57,9 @@ def figure(rows: pd.DataFrame, solver: pd.DataFrame) -> Figure:
             fill = "none" if coarse else color
             y = (place - 0.16 + jitter)[own]
             ax.plot(printed[own], y, marker, color=color, mfc=fill, ms=3.6, mew=0.7, alpha=0.85)
-    ax.plot(100 * (rows["ours"] / optimum - 1), place + 0.22, "|", color="0.35", ms=7, mew=0.8)
-    worst = solver.groupby("dataset")["objective"].max()
-    gaps = 100 * (worst / worst.index.map(best) - 1)
-    ax.plot(gaps, worst.index.map(datasets.index) + 0.22, "*", color="black", ms=8)
+    ax.plot(gaps(rows, "ours"), place + 0.22, "|", color="0.35", ms=7, mew=0.8)
+    worst = gaps(solver).groupby(solver["dataset"]).max()
+    ax.plot(worst, worst.index.map(datasets.index) + 0.22, "*", color="black", ms=8)
 
     gap_axis(ax, "x", "distance from the proved optimum (%, logarithmic beyond ±0.01)")
     ax.set(xlim=(-8, 100), ylim=(len(datasets) - 0.5, -0.95))

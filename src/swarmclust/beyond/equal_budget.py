@@ -8,8 +8,8 @@ from swarmclust.report.names import label
 from swarmclust.report.study import Study
 from swarmclust.runs import Method
 from swarmclust.stats import ALPHA, Friedman, friedman
+from swarmclust.verdicts import NEGLIGIBLE
 
-REACHED = 0.01  # percent above the best known value
 PROPOSED = ("kmedian", "goa", "goa-ls", "ls", "sso", "ssokc", "issokc", "ilssokc")
 # One start of k-means would leave nearly all of its budget unspent.
 SETTINGS = {"kmeans": {"agents": 20, "restart": True}}
@@ -19,7 +19,7 @@ def runs(study: Study) -> pd.DataFrame:
     cap = {"max_evaluations": study.settings["evaluations"]}
     methods = [Method(name, settings=cap | SETTINGS.get(name, {})) for name in ALGORITHMS]
     found = with_gaps(study.run(methods))
-    return found.assign(reached=100.0 * (found["gap"] <= REACHED))
+    return found.assign(reached=100.0 * (found["gap"] <= NEGLIGIBLE))
 
 
 def short_runs(study: Study) -> pd.DataFrame:
@@ -30,10 +30,8 @@ def short_runs(study: Study) -> pd.DataFrame:
 
 def table(study: Study, runs: pd.DataFrame, column: str) -> pd.DataFrame:
     """The mean of "gap" or "reached" on each dataset and over all, best first."""
-    overall = runs.groupby("method")[[column, "evaluations"]].mean()
-    table = by_dataset(runs, column, study.names).assign(
-        all=overall[column], evaluations=overall["evaluations"].round().astype(int)
-    )
+    spent = runs.groupby("method")["evaluations"].mean().round().astype(int)
+    table = by_dataset(runs, column, study.names).assign(evaluations=spent)
     return table.sort_values("all", ascending=column == "gap", kind="stable").reset_index()
 
 
@@ -53,10 +51,11 @@ def findings(runs: pd.DataFrame, test: Friedman | None) -> tuple[str, str]:
         for name in dict.fromkeys([*leaders, "goa-ls", "sso", "ilssokc"])
     )
     text = (
-        f"Of {len(order)} algorithms, with the share of runs that come within {REACHED}% of the "
-        f"best known value: {text}."
+        f"Of {len(order)} algorithms, with the share of runs that come within {NEGLIGIBLE}% of "
+        f"the best known value: {text}."
     )
     if test is not None:
         differ = "differ" if test.pvalue < ALPHA else "are not shown to differ"
         text += f" By Friedman's test they {differ} (p = {test.pvalue:.2g})."
-    return f"{label(leaders[0])} ranks first", text
+    tied = int((order == 1).sum())
+    return f"{tied} tie for first place" if tied > 1 else f"{label(leaders[0])} ranks first", text

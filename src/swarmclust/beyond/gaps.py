@@ -4,31 +4,27 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from swarmclust.bounds.certificate import bundled
 from swarmclust.datasets import title
 from swarmclust.report.names import label, look
 from swarmclust.report.plots import gap_axis
+from swarmclust.report.tables import gaps
 from swarmclust.report.theme import panels
 from swarmclust.verdicts import UNAVAILABLE
 
 GAP = "above the best known (%)"
 
 
-def best_known(datasets: pd.Series) -> dict[str, float]:
-    return {name: bundled(name).upper for name in datasets.unique()}
-
-
 def with_gaps(runs: pd.DataFrame) -> pd.DataFrame:
     """Add each run's `gap` in percent, and its printed `method`."""
-    best = runs["dataset"].map(best_known(runs["dataset"])).astype(float)
     methods = list(map(label, runs["algorithm"], runs["variant"]))
-    return runs.assign(gap=100 * (runs["objective"] / best - 1), method=methods)
+    return runs.assign(gap=gaps(runs), method=methods)
 
 
 def by_dataset(runs: pd.DataFrame, column: str, datasets: list[str]) -> pd.DataFrame:
-    """The mean of a column, with a row per method and a column per dataset."""
+    """The mean of a column, with a row per method and a column per dataset, and over all."""
     table = runs.pivot_table(column, "method", "dataset", sort=False)
-    return table.reindex(columns=datasets, fill_value=UNAVAILABLE).rename(columns=title)
+    table = table.reindex(columns=datasets, fill_value=UNAVAILABLE).rename(columns=title)
+    return table.assign(all=runs.groupby("method")[column].mean())
 
 
 def strips(runs: pd.DataFrame) -> Figure:

@@ -7,6 +7,7 @@ from swarmclust.beyond.gaps import by_dataset, with_gaps
 from swarmclust.papers import goa
 from swarmclust.report.study import Study
 from swarmclust.runs import Method
+from swarmclust.verdicts import NEGLIGIBLE
 
 SSO_CHANGES = {"fitness": "Eq. 13", "distance_scale": "raw vibrations", "attractor": "no memory"}
 
@@ -14,9 +15,8 @@ SSO_CHANGES = {"fitness": "Eq. 13", "distance_scale": "raw vibrations", "attract
 def grasshoppers(study: Study) -> pd.DataFrame:
     """The swarm alone, with one sweep, with many, from rows; and the local search alone."""
     printed = study.run([goa.proposed(study, literal=True)])
-    # A printed run is the swarm and then one sweep, so its history holds the swarm's own result.
     swarm = printed.assign(algorithm="goa", variant="no local search")
-    swarm["objective"] = [history[-2] for history in printed["history"]]
+    swarm["objective"] = goa.before_local_search(printed)
     short = {"start": "points", "iterations": max(1, study.settings["goa_iterations"] // 10)}
     others = [
         goa.proposed(study),
@@ -48,8 +48,7 @@ def centers(study: Study) -> pd.DataFrame:
 
 def table(study: Study, runs: pd.DataFrame) -> pd.DataFrame:
     """The mean gap on each dataset, and over all of them."""
-    overall = runs.groupby("method")["gap"].mean()
-    return by_dataset(runs, "gap", study.names).assign(all=overall).reset_index()
+    return by_dataset(runs, "gap", study.names).reset_index()
 
 
 def findings(
@@ -59,13 +58,13 @@ def findings(
     g, s, c = (runs.groupby("variant")["gap"].mean() for runs in (goa_runs, sso_runs, center_runs))
     worst = s[list(SSO_CHANGES.values())].idxmax()
     medians = goa_runs.pivot_table("gap", "dataset", "variant", "median")
-    as_good = int((medians["no swarm"] <= medians[""] + 0.01).sum())
+    as_good = int((medians["no swarm"] <= medians[""] + NEGLIGIBLE).sum())
     return f"the local search alone matches GOA-LS on {as_good} of {len(medians)} datasets", (
         "On average over the datasets, in percent above the best known value:\n\n"
         f"- The grasshoppers alone end at {g['no local search']:.2f}; the printed single sweep "
         f"gives {g['as printed']:.2f}, and sweeps until no gain {g['']:.2f}. The local search "
         f"with no swarm, from one random set of rows, gives {g['no swarm']:.2f}; its median run is "
-        f"within 0.01 of GOA-LS's, or better, on {as_good} of {len(medians)} datasets.\n"
+        f"within {NEGLIGIBLE} of GOA-LS's, or better, on {as_good} of {len(medians)} datasets.\n"
         f"- SSO ends at {s['']:.2f} in our reading and at {s['as printed']:.2f} as printed. The "
         f"printed detail that costs most on its own is *{worst}* ({s[worst]:.2f}).\n"
         f"- The GOA paper's baselines end at {c['mean']:.2f} with mean centers, and at "

@@ -8,6 +8,8 @@ import pandas as pd
 from swarmclust.verdicts import MISSED, REPRODUCED, UNAVAILABLE
 
 NO_BOUND = "not applicable"
+NO_RUNS = "No runs."
+BELOW_BOUND = " Another copy of the data or another objective could explain that."
 
 
 @dataclass(frozen=True)
@@ -33,3 +35,9 @@ def as_list(claims: Iterable[Claim]) -> str:
     return "\n\n" + "\n".join(
         f"- {c.text} **{c.verdict.capitalize()}.** {c.evidence}" for c in claims
     )
+
+
+def listed(words: Iterable[str]) -> str:
+    """Join words as: Iris, Wine and Glass."""
+    *first, last = list(words) or ["none"]
+    return f"{', '.join(first)} and {last}" if first else last

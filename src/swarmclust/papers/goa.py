@@ -1,19 +1,19 @@
 """The GOA paper's experiment: six algorithms on seven datasets."""
 
 import json
-from collections.abc import Iterable, Sequence
-from typing import Any, Literal
+from collections.abc import Sequence
+from typing import Any
 
 import pandas as pd
 
 from swarmclust.algorithms import PRESETS
-from swarmclust.bounds.certificate import bundled
 from swarmclust.bounds.check import IMPOSSIBLE, RANDOM_DRAWS
 from swarmclust.datasets import title
+from swarmclust.papers.claims import listed
 from swarmclust.published import published
 from swarmclust.report.names import label
 from swarmclust.report.study import Study, tally
-from swarmclust.report.tables import beside_paper, by_statistic, summary, with_bound
+from swarmclust.report.tables import beside_paper, bounds, by_statistic, summary, with_bound
 from swarmclust.runs import Method
 from swarmclust.verdicts import MISSED
 
@@ -81,17 +81,6 @@ def spreads(runs: pd.DataFrame) -> pd.DataFrame:
     return table[["dataset", "algorithm", "paper", "ours", "difference", "sd", "evaluations"]]
 
 
-def bounds(runs: pd.DataFrame) -> dict[str, float]:
-    """The proved lower bound of each dataset that was run."""
-    return {name: bundled(name).lower for name in runs["dataset"].unique()}
-
-
-def gaps(runs: pd.DataFrame, end: Literal["lower", "upper"] = "lower") -> pd.Series:
-    """How far each run ended above the proved bound, or the best known value, in percent."""
-    ends = {name: getattr(bundled(name), end) for name in runs["dataset"].unique()}
-    return 100 * (runs["objective"] / runs["dataset"].map(ends).astype(float) - 1)
-
-
 def before_local_search(runs: pd.DataFrame) -> list[float]:
     """The target's SICD when the swarm ended, in runs of GOA-LS."""
     ends = (json.loads(settings)["iterations"] for settings in runs["settings"])
@@ -116,12 +105,6 @@ def findings(table: pd.DataFrame, who: str) -> str:
         names = listed(map(title, rows.loc[drawn, "dataset"].unique()))
         parts.append(f"On our own draw of {names}: {tally(rows.loc[drawn, 'verdict'])}.")
     return " ".join(parts)
-
-
-def listed(words: Iterable[str]) -> str:
-    """Join words as: Iris, Wine and Glass."""
-    *first, last = list(words) or ["none"]
-    return f"{', '.join(first)} and {last}" if first else last
 
 
 def _miss(row: dict[str, Any]) -> str:

@@ -82,16 +82,17 @@ def rescored() -> pd.DataFrame:
 def center_claims(scores: pd.DataFrame) -> list[Claim]:
     """What the table from `rescored` shows."""
 
-    def claim(item: str, text: str, column: str) -> Claim:
+    def claim(item: str, text: str, column: str, note: str = "") -> Claim:
         ratios = scores[column] / scores["Best row"]
         agree = sum(v == REPRODUCED for v in map(verdict, scores[column], scores["Best row"]))
         evidence = (
             f"Their sum of {column} distances matches the Best row on {agree} of {len(scores)} "
             f"real datasets, at {ratios.min():.5f} to {ratios.max():.5f} times its value."
         )
-        return Claim(item, text, agree == len(scores), evidence)
+        return Claim(item, text, agree == len(scores), evidence + note)
 
+    misnamed = " The paper's words on Eq. 6 do describe plain distances, so only the name misleads."
     return [
         claim("GOA Tables 4-10", "The printed centers give Table 3's Best row.", "unsquared"),
-        claim("GOA Eq. 6", "The printed centers' SSE is a sum of squared errors.", "squared"),
+        claim("GOA Eq. 6", "The objective is squared, as its name SSE says.", "squared", misnamed),
     ]

@@ -7,21 +7,13 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from swarmclust.algorithms.local_search import PatternSearch, step_lengths
 from swarmclust.papers import goa
-from swarmclust.papers.claims import Claim
-from swarmclust.published import published
 from swarmclust.report import plots
 from swarmclust.report.names import look
+from swarmclust.report.tables import bounds, gaps
 from swarmclust.report.theme import panels
 from swarmclust.stats import Friedman
-
-
-def steps() -> pd.DataFrame:
-    """Eq. 11 as the local search computes it, for the Δ of Figure 1."""
-    delta = published("goa_figure01")["value"].item()
-    lengths = step_lengths(delta, PatternSearch.reductions)
-    return pd.DataFrame({"r": range(len(lengths)), "δ": lengths, "δ/Δ": lengths / delta})
+from swarmclust.verdicts import NEGLIGIBLE
 
 
 def step_figure(table: pd.DataFrame) -> Figure:
@@ -37,25 +29,13 @@ def step_figure(table: pd.DataFrame) -> Figure:
     return figure
 
 
-def step_claim(table: pd.DataFrame) -> Claim:
-    shares = table["δ/Δ"].to_numpy()
-    falls = np.diff(shares) < 0
-    return Claim(
-        "GOA Figure 1",
-        "The step length falls with every reduction, from Δ to 0.",
-        bool(falls.all() and np.allclose(shares[[0, -1]], (1, 0))),
-        f"It falls at {falls.sum()} of {len(falls)} reductions, from {table['δ'].iloc[0]:.5f} to "
-        f"{table['δ'].iloc[-1]:.5f}, and is below half of Δ from r = {(shares < 0.5).argmax()}.",
-    )
-
-
 def gap_boxes(runs: pd.DataFrame) -> Figure:
     """Figure 3 on one logarithmic scale, where the small differences show."""
-    gaps = runs.assign(objective=goa.gaps(runs))
-    figure = plots.box_plots(gaps, dict.fromkeys(runs["dataset"], 0.0))
+    runs = runs.assign(objective=gaps(runs, above=bounds))
+    figure = plots.box_plots(runs, dict.fromkeys(runs["dataset"], 0.0))
     for ax in figure.axes:
         plots.gap_axis(ax, "x", "above the proved bound (%)")
-        ax.set_xlim(-plots.LINEAR_BELOW / 2, max(1, 2 * gaps["objective"].max()))
+        ax.set_xlim(-NEGLIGIBLE / 2, max(1, 2 * runs["objective"].max()))
     return figure
 
 

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from swarmclust.bounds.check import Printed
-from swarmclust.papers.claims import Claim
-from swarmclust.papers.goa import PROPOSED, listed, our_grid, printed_grid
+from swarmclust.papers.claims import Claim, listed
+from swarmclust.papers.goa import PROPOSED, our_grid, printed_grid
 from swarmclust.published import published
 from swarmclust.report.names import label
 from swarmclust.stats import ALPHA, Friedman, friedman
@@ -95,8 +95,6 @@ def table12(runs: pd.DataFrame) -> pd.DataFrame:
 def table11_claims(runs: pd.DataFrame) -> list[Claim]:
     item, table, test = "GOA Table 11", table11(runs), our_test(runs)
     same = table["verdict"] == REPRODUCED
-    printed = Printed.read(table.set_index("entry").loc["chi-squared", "paper"])
-    values = {statistic: printed_test(statistic).statistic for statistic in STATISTICS}
     return [
         Claim(
             item,
@@ -104,12 +102,7 @@ def table11_claims(runs: pd.DataFrame) -> list[Claim]:
             bool(same.all()),
             f"On the Best rows, {same.sum()} of {len(same)} entries agree to their last digit.",
         ),
-        Claim(
-            item,
-            "The statistic stands for Table 3 as a whole, whichever rows are ranked.",
-            all(printed.low <= value < printed.high for value in values.values()),
-            f"It is {listed(f'{v:.6f} on the {s.capitalize()} rows' for s, v in values.items())}.",
-        ),
+        _any_rows_claim(),
         Claim(
             item,
             "The six algorithms differ significantly.",
@@ -127,8 +120,7 @@ def first_rank_claim(test: Friedman | None) -> Claim:
     if test is None:
         return Claim(item, text, None, TOO_FEW)
     ranks = listed(f"{label(name)} {rank:.2f}" for name, rank in test.ranks.sort_values().items())
-    holds = bool(test.ranks[PROPOSED] < test.ranks.drop(PROPOSED).min())
-    return Claim(item, text, holds, f"Our best runs rank {ranks}.")
+    return Claim(item, text, _ranks_first(test), f"Our best runs rank {ranks}.")
 
 
 def table12_claims(runs: pd.DataFrame) -> list[Claim]:
@@ -168,6 +160,26 @@ def pairwise_claims(test: Friedman | None) -> list[Claim]:
         claim(f"GOA-LS is significantly better than {listed(map(label, beaten))}.", beaten, True),
         claim(f"GOA-LS and {label('ega')} do not differ significantly.", ["ega"], False),
     ]
+
+
+def _any_rows_claim() -> Claim:
+    """The paper ranks the Best rows without saying so. Would the others have told another story?"""
+    tests = {statistic: printed_test(statistic) for statistic in STATISTICS}
+    cases = listed(
+        f"{test.statistic:.6f} on the {rows.capitalize()} rows (p = {test.pvalue:.2g}, "
+        f"GOA-LS's mean rank {test.ranks[PROPOSED]:.2f})"
+        for rows, test in tests.items()
+    )
+    return Claim(
+        "GOA Table 11",
+        "Whichever printed rows are ranked, the algorithms differ and GOA-LS comes first.",
+        all(test.pvalue < ALPHA and _ranks_first(test) for test in tests.values()),
+        f"The paper does not say which it ranks. Chi-squared is {cases}.",
+    )
+
+
+def _ranks_first(test: Friedman) -> bool:
+    return bool(test.ranks[PROPOSED] < test.ranks.drop(PROPOSED).min())
 
 
 def _entries(test: Friedman | None, datasets: int) -> pd.Series:

@@ -1,18 +1,16 @@
-"""The GOA paper's data and parameters (Tables 1-2, Eq. 14), beside what the package has."""
-
-from dataclasses import asdict
+"""The GOA paper's data and parameters (Tables 1-2, Eq. 11 and 14), beside what the package has."""
 
 import numpy as np
 import pandas as pd
 
 from swarmclust import artificial, catalogue
-from swarmclust.algorithms import build
 from swarmclust.algorithms.goa import GrasshopperLocalSearch
+from swarmclust.algorithms.local_search import PatternSearch, step_lengths
 from swarmclust.checks import Array, Labels
 from swarmclust.datasets import load_dataset, title
 from swarmclust.objective import sicd
-from swarmclust.papers.claims import Claim
-from swarmclust.papers.goa import BASELINES, DATASETS, PROPOSED, listed, printed_grid
+from swarmclust.papers.claims import Claim, listed
+from swarmclust.papers.goa import BASELINES, DATASETS, PROPOSED, printed_grid
 from swarmclust.published import published, published_centers
 from swarmclust.verdicts import MISSED, REPRODUCED
 
@@ -58,11 +56,11 @@ def baseline_settings() -> pd.DataFrame:
     """What each baseline runs with. K-NM-PSO's sizes grow with D = k × features."""
     rows = []
     for method in BASELINES:
-        algorithm, iterations = build(method.algorithm, 1, method.preset, {})
-        settings = asdict(algorithm)
-        agents, grows = settings.pop("agents") or "3D + 1", callable(algorithm.iterations)
+        settings = method.parameters()
+        agents, iterations = settings.pop("agents"), settings.pop("iterations")
+        sizes = (str(agents), str(iterations)) if agents else ("3D + 1", f"{iterations}D")
         others = ", ".join(f"{name} = {value}" for name, value in settings.items())
-        rows.append((method.algorithm, str(agents), f"{iterations}{'D' * grows}", others))
+        rows.append((method.algorithm, *sizes, others))
     return pd.DataFrame(rows, columns=["algorithm", "agents", "iterations", "other settings"])
 
 
@@ -87,6 +85,13 @@ def draws() -> pd.DataFrame:
             rows.append((name, quantity, paper, ours.min(), ours.mean(), ours.max(), fits))
     columns = ["dataset", "quantity", "paper", "lowest", "average", "highest", "in range"]
     return pd.DataFrame(rows, columns=columns)
+
+
+def steps() -> pd.DataFrame:
+    """Eq. 11 as the local search computes it, for the Δ of Figure 1."""
+    delta = published("goa_figure01")["value"].item()
+    lengths = step_lengths(delta, PatternSearch.reductions)
+    return pd.DataFrame({"r": range(len(lengths)), "δ": lengths, "δ/Δ": lengths / delta})
 
 
 def table1_claims(table: pd.DataFrame) -> list[Claim]:
@@ -121,6 +126,18 @@ def draw_claims(table: pd.DataFrame) -> list[Claim]:
         text = f"The best SSE on {title(name)} fits the distribution that the paper states."
         claims.append(Claim("GOA Table 3", text, cost["in range"], evidence))
     return claims
+
+
+def step_claim(table: pd.DataFrame) -> Claim:
+    shares = table["δ/Δ"].to_numpy()
+    falls = np.diff(shares) < 0
+    return Claim(
+        "GOA Figure 1",
+        "The step length falls with every reduction, from Δ to 0.",
+        bool(falls.all() and np.allclose(shares[[0, -1]], (1, 0))),
+        f"It falls at {falls.sum()} of {len(falls)} reductions, from {table['δ'].iloc[0]:.5f} to "
+        f"{table['δ'].iloc[-1]:.5f}, and is below half of Δ from r = {(shares < 0.5).argmax()}.",
+    )
 
 
 def _facts(name: str) -> dict[str, list[int]]:

@@ -1,10 +1,11 @@
-"""The SSO paper's experiments on several datasets: Tables 1-5 and 7-9."""
+"""The SSO paper's experiments: Tables 1-5 and 7-9, and the runs behind Figures 4-5."""
 
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
+from swarmclust.algorithms.sso import SocialSpider
 from swarmclust.bounds.check import NOT_COMPARABLE
 from swarmclust.published import published
 from swarmclust.report.study import Study
@@ -31,6 +32,8 @@ TABLE7 = methods("kmeans", "pso", "ibco", "aco", "sso")
 TABLE8 = methods("pso", "sso", "kmeans", "ssokc")
 TABLE9 = methods("kpso", "kga", "kabc", "ikibco", "issokc", "ilssokc")
 CHECKPOINTS = [50, 100, 150, 200, 250, 300]  # the iterations of Tables 3 and 11
+TP = [step / 10 for step in range(11)]  # Figure 4
+USUAL, LONG = SocialSpider.iterations, 1000  # the iterations of Figure 5
 
 
 def printed(table: int) -> pd.DataFrame:
@@ -122,6 +125,36 @@ def table8(study: Study) -> pd.DataFrame:
     ours, paper = best_run(study.run(TABLE8, metrics=True), ["accuracy"]), printed(8)
     table = _beside(study, ours, paper.query("statistic == 'accuracy'"), metric="accuracy")
     return with_printed_sd(table, paper).drop(columns=["statistic", "difference %"])
+
+
+def tp_runs(study: Study, name: str) -> pd.DataFrame:
+    """The runs of Figure 4, over the values of TP."""
+    chosen = [Method("sso", settings={"tp": tp}, variant=str(tp)) for tp in TP]
+    runs = study.run(chosen, [name], metrics=True)
+    return runs.assign(tp=runs["variant"].astype(float))
+
+
+def tp_table(runs: pd.DataFrame) -> pd.DataFrame:
+    """Figure 4 in numbers."""
+    table = runs.groupby("tp").agg(
+        {of: ["mean", "std", "min", "max"] for of in ("accuracy", "sicd")}
+    )
+    statistics = ("average", "SD", "lowest", "highest")
+    table.columns = [f"{s} {of}" for of in ("accuracy", "SICD") for s in statistics]
+    return table.reset_index(names="TP")
+
+
+def long_runs(study: Study, name: str) -> pd.DataFrame:
+    """Runs of `LONG` iterations, with the SICD that each had at the `USUAL` end and at its own."""
+    runs = study.run([Method("sso", settings={"iterations": LONG})], [name])
+    usual, final = (sicd_after(runs, count, study.budget) for count in (USUAL, LONG))
+    return runs.assign(usual=usual, final=final, fall=100 * (1 - final / usual))
+
+
+def long_table(runs: pd.DataFrame) -> pd.DataFrame:
+    """Figure 5 in numbers."""
+    names = {"usual": f"SICD after {USUAL}", "final": f"SICD after {LONG}", "fall": "fall %"}
+    return runs[["seed", *names, "evaluations"]].rename(columns=names)
 
 
 def best_run(

@@ -13,18 +13,15 @@ from swarmclust.algorithms.operators import KMEANS_STEPS
 from swarmclust.bounds.certificate import bundled
 from swarmclust.datasets import load_dataset, title
 from swarmclust.metrics import METRICS
-from swarmclust.papers import sso, sso_colony, sso_protocols, sso_settings, sso_sweeps
+from swarmclust.papers import sso, sso_colony, sso_protocols, sso_settings
 from swarmclust.papers import sso_consistency as in_print
-from swarmclust.papers.claims import Claim
+from swarmclust.papers.claims import NO_RUNS, Claim
 from swarmclust.report.formats import show
 from swarmclust.report.names import label
 from swarmclust.report.study import Study, tally
 from swarmclust.runs import Method
-from swarmclust.verdicts import OBJECTIVE_MARGIN, REPRODUCED, verdict
+from swarmclust.verdicts import MISSED, NEGLIGIBLE, OBJECTIVE_MARGIN, TIE_TOLERANCE, verdict
 
-TIE = 1e-6  # averages this close, relatively, are equal
-SETTLED = 0.01  # percent: a smaller fall counts as none. It is the precision of the proofs.
-NO_RUNS = "No runs."
 COLUMNS = [
     *("item", "dataset", "algorithm", "statistic", "paper", "ours"),
     *("difference", "difference %", "verdict", "bound", "paper vs bound"),
@@ -64,8 +61,8 @@ def claims(study: Study) -> list[Claim]:
         *table9(study),
         *table11(sso_settings.table11(study, "vowel"), "vowel"),
         in_print.mating_range(sso_colony.Snapshot.take(load_dataset(sso_colony.DATASET))),
-        *figure4(sso_sweeps.tp_runs(study, "vowel")),
-        *figure5(sso_sweeps.long_runs(study, "wine")),
+        *figure4(sso.tp_runs(study, "vowel")),
+        *figure5(sso.long_runs(study, "wine")),
     ]
 
 
@@ -86,8 +83,8 @@ def table2(study: Study) -> list[Claim]:
     alike, unstuck = {}, {}
     for name, values in by_sicd:
         other = by_eq13.loc[by_eq13["dataset"] == name, "objective"].mean()
-        same = verdict(other, values.mean()) == REPRODUCED
-        alike[name] = same, f"{show(other)} against {show(values.mean())}"
+        as_good = verdict(other, values.mean()) != MISSED
+        alike[name] = as_good, f"{show(other)} against {show(values.mean())}"
         close = values <= bundled(name).upper * (1 + OBJECTIVE_MARGIN)
         unstuck[name] = close.all(), f"{close.sum()} of {len(close)}"
     worst = max((values.max() / bundled(name).lower - 1 for name, values in by_sicd), default=None)
@@ -150,12 +147,15 @@ def table6(runs: pd.DataFrame) -> list[Claim]:
         cases[name] = spread <= allowed, f"{spread:.2%}, where the paper's differ by {allowed:.2%}"
     names, text = list(cases) or ["ruspini"], "The three protocols give about the same SICD."
     runs, better = runs.assign(method=runs["protocol"]), "Cross-validation gives the best {}."
+    within, between = (
+        leads(item, better.format(METRICS[metric]), runs, names, metric, [folds])
+        for metric in ("sicd", "inter_cluster")
+    )
+    uneven = " We fit it on nine folds and score all rows, which counts against it."
     return [
         everywhere(item, text, "Largest difference between their averages", cases, names),
-        *(
-            leads(item, better.format(METRICS[metric]), runs, names, metric, [folds])
-            for metric in ("sicd", "inter_cluster")
-        ),
+        replace(within, evidence=within.evidence + uneven * bool(cases)),
+        between,
         in_print.attainable(6),
     ]
 
@@ -200,8 +200,8 @@ def table9(study: Study) -> list[Claim]:
     names = sso.covered(9)
     runs = study.run(sso.TABLE9, names)
     pair = study.run(sso.methods("ilssokc", "sso"), names, metrics=True)
-    best = "ILSSOKC has the lowest SICD of the six hybrids on every dataset."
-    either = "On every dataset, the lowest SICD of the six belongs to ISSOKC or ILSSOKC."
+    best = "None of the five other hybrids has a lower SICD than ILSSOKC."
+    either = "None of the four earlier hybrids has a lower SICD than both ISSOKC and ILSSOKC."
     gain = "Adding k-means, as ILSSOKC does, improves SSO's {}."
     return [
         _lowest(9, "SSO Table 9", best, runs, ["ilssokc"]),
@@ -234,7 +234,7 @@ def table11(table: pd.DataFrame, name: str) -> list[Claim]:
 
 
 def figure4(runs: pd.DataFrame) -> list[Claim]:
-    """From `sso_sweeps.tp_runs`. "Close to 1" is 0.9 and 1; Section 3 itself rules out 0."""
+    """From `sso.tp_runs`. "Close to 1" is 0.9 and 1; Section 3 itself rules out 0."""
     low, high = "TP up to 0.7", "TP from 0.9"
     runs = pd.concat(
         [
@@ -251,8 +251,8 @@ def figure4(runs: pd.DataFrame) -> list[Claim]:
 
 
 def figure5(runs: pd.DataFrame) -> list[Claim]:
-    """From `sso_sweeps.long_runs`."""
-    text = f"The SICD stays the same after {sso_sweeps.USUAL} iterations."
+    """From `sso.long_runs`."""
+    text = f"The SICD stays the same after {sso.USUAL} iterations."
     if runs.empty:
         return [Claim("SSO Figure 5", text, None, NO_RUNS)]
     name, fall = runs["dataset"].iloc[0], runs["fall"]
@@ -261,7 +261,7 @@ def figure5(runs: pd.DataFrame) -> list[Claim]:
         f"most in the rest of the run; {(fall > 0).sum()} of {len(fall)} runs still improve."
     )
     gap = f"runs are then {runs['usual'].mean() / bundled(name).lower - 1:.3%} above it on average"
-    return [Claim("SSO Figure 5", text, bool(fall.mean() < SETTLED), evidence, gap)]
+    return [Claim("SSO Figure 5", text, bool(fall.mean() < NEGLIGIBLE), evidence, gap)]
 
 
 def everywhere(
@@ -304,7 +304,7 @@ def leads(
         means, errors = values.mean(), values.sem().fillna(0)
         own = (sign * means[list(leaders)]).idxmax()
         rival = (sign * means.drop(list(leaders))).idxmax()
-        lead, tie = sign * (means[own] - means[rival]), TIE * abs(means[own])
+        lead, tie = sign * (means[own] - means[rival]), TIE_TOLERANCE * abs(means[own])
         noise = max(tie, 2 * hypot(errors[own], errors[rival]))
         case = f"{show(means[own])} against {show(means[rival])} for {rival}"
         case += " (within two standard errors)" * bool(tie < abs(lead) <= noise)

@@ -4,16 +4,18 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.distance import cdist
 
+from swarmclust.algorithms.sso import mating_radius
 from swarmclust.bounds.certificate import bundled
-from swarmclust.bounds.check import IMPOSSIBLE, Printed, check
+from swarmclust.bounds.check import IMPOSSIBLE, Printed
 from swarmclust.datasets import load_dataset, title
 from swarmclust.papers import sso
-from swarmclust.papers.claims import Claim
+from swarmclust.papers.claims import BELOW_BOUND, Claim
 from swarmclust.papers.sso_colony import Snapshot
 from swarmclust.papers.sso_protocols import CROSS_VALIDATION
 from swarmclust.problem import Problem, Scoring
-from swarmclust.report.names import label
+from swarmclust.report.names import plain_label
 from swarmclust.report.study import tally
+from swarmclust.report.tables import standing
 
 
 def printed_sicd(table: int) -> pd.DataFrame:
@@ -24,7 +26,7 @@ def printed_sicd(table: int) -> pd.DataFrame:
     if table == 6:
         cells = cells.query("metric == 'sicd' and statistic != 'sd'")
         cells = cells[cells["protocol"] != CROSS_VALIDATION]
-    return cells.assign(standing=[check(c.dataset, c.printed).verdict for c in cells.itertuples()])
+    return cells.assign(standing=standing(cells))
 
 
 def attainable(table: int) -> Claim:
@@ -40,7 +42,7 @@ def attainable(table: int) -> Claim:
         "Every printed SICD can be reached on the standard data.",
         below.empty,
         f"Below the proved bound: {len(below)} of {len(cells)}"
-        f"{', on ' * bool(cases)}{' and '.join(cases)}.",
+        f"{', on ' * bool(cases)}{' and '.join(cases)}.{BELOW_BOUND * bool(cases)}",
         tally(cells["standing"]),
     )
 
@@ -52,10 +54,10 @@ def lowest_in_print(table: int, algorithm: str) -> Claim:
         winner = cells["value"].idxmin()
         if cells["value"][winner] < cells["value"][algorithm]:
             theirs, its = cells["printed"][[winner, algorithm]]
-            cases.append(f"{title(name)} {statistic}, {label(winner)} {theirs} against {its}")
+            cases.append(f"{title(name)} {statistic}, {plain_label(winner)} {theirs} against {its}")
     return Claim(
         f"SSO Table {table}",
-        f"In the printed table, no SICD is lower than {label(algorithm)}'s.",
+        f"In the printed table, no SICD is lower than {plain_label(algorithm)}'s.",
         not cases,
         f"Lower: {'; '.join(cases) or 'none'}.",
     )
@@ -115,7 +117,7 @@ def whole_errors(name: str = "wine", algorithm: str = "ssokc") -> Claim:
     nearest = 100 * (1 - errors.round() / scales)
     return Claim(
         "SSO Table 8",
-        f"Every run of {label(algorithm)} on {title(name)} has an accuracy of {text}.",
+        f"Every run of {plain_label(algorithm)} on {title(name)} has an accuracy of {text}.",
         bool(((stated.low <= nearest) & (nearest <= stated.high)).any()),
         f"That means {errors[0]:.2f} misplaced rows, or {errors[1]:.2f} as a plain accuracy; it "
         "must be a whole number.",
@@ -124,10 +126,9 @@ def whole_errors(name: str = "wine", algorithm: str = "ssokc") -> Claim:
 
 def mating_range(state: Snapshot) -> Claim:
     """Section 3 compares the mating range first with a distance, and then with a fitness."""
-    X, roles = state.data.X, state.roles
-    radius = np.ptp(X, axis=0).mean() / 2  # Eq. 7
+    problem = Problem(state.data.X, state.data.k, Scoring(fitness="mean_cluster"))  # Eq. 13
+    radius, roles = mating_radius(problem), state.roles
     near = cdist(state.flat[roles["dominant male"]], state.flat[roles["female"]]) <= radius
-    problem = Problem(X, state.data.k, Scoring(fitness="mean_cluster"))  # Eq. 13
     fit = np.broadcast_to(problem.cost(state.colony.spiders[roles["female"]]) <= radius, near.shape)
     return Claim(
         "SSO Section 3",

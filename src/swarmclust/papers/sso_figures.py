@@ -12,7 +12,7 @@ from swarmclust.algorithms.sso import SocialSpider
 from swarmclust.bounds.certificate import bundled
 from swarmclust.checks import Array
 from swarmclust.datasets import title
-from swarmclust.papers import sso, sso_sweeps
+from swarmclust.papers import sso
 from swarmclust.papers.sso_colony import Snapshot
 from swarmclust.report.names import look
 from swarmclust.report.plots import legend_below, line_style
@@ -125,7 +125,7 @@ def convergence(runs: pd.DataFrame, name: str, budget: float) -> Figure:
     for ax, (view, start) in zip(axes, starts.items(), strict=True):
         _band(ax, steps[start:], histories[:, start:]).set_marker("")
         ax.axhline(bundled(name).lower, **BOUND)
-        ax.axvline(sso_sweeps.USUAL * budget, color="0.4", linestyle=":", label="the usual end")
+        ax.axvline(sso.USUAL * budget, color="0.4", linestyle=":", label="the usual end")
         if len(paper):
             style: dict[str, Any] = {"color": "0.1", "mfc": "white", "markersize": 4}
             ax.plot(paper["iterations"], paper["value"], "o", label="paper's Table 3", **style)

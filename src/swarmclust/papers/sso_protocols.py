@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy.spatial.distance import pdist
 
 from swarmclust.bounds.check import NOT_COMPARABLE
 from swarmclust.datasets import Dataset, load_dataset
+from swarmclust.metrics import inter_cluster
 from swarmclust.objective import sicd
 from swarmclust.papers import sso
 from swarmclust.report.study import Study
@@ -51,7 +51,7 @@ def runs(study: Study, name: str) -> pd.DataFrame:
     return table.assign(
         dataset=name,
         sicd=[sicd(study.data[name].X, centers) for centers in table["centers"]],
-        inter_cluster=[pdist(centers, "sqeuclidean").sum() for centers in table["centers"]],
+        inter_cluster=list(map(inter_cluster, table["centers"])),
     )
 
 

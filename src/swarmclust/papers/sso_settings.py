@@ -2,12 +2,10 @@
 
 import platform
 import re
-from dataclasses import fields
 from pathlib import Path
 
 import pandas as pd
 
-from swarmclust.algorithms import build
 from swarmclust.papers import sso
 from swarmclust.report.study import Study
 from swarmclust.runs import Method
@@ -30,22 +28,14 @@ KEYWORDS = {  # Table 10's names, and ours. Its α, β, γ and δ are random dra
 TIMED = ["sso", "issokc", "ilssokc"]
 
 
-def parameters(algorithm: str) -> dict[str, object]:
-    """Every keyword of an algorithm with the value that the paper's preset gives it."""
-    built, iterations = build(algorithm, 1, "sso-paper", {})
-    values = {item.name: getattr(built, item.name) for item in fields(built) if item.init}
-    return values | {"iterations": iterations}
-
-
 def table10() -> pd.DataFrame:
     """Each printed parameter beside the code's. A range of iterations is read as its upper end."""
     rows = []
     for row in sso.printed(10).itertuples():
         ours, keyword, word = None, KEYWORDS.get(row.parameter), NO_PARAMETER
         if keyword:
-            ours = (
-                "−" if row.parameter == "Vmin" else ""
-            ) + f"{parameters(row.algorithm)[keyword]:g}"
+            value = Method(row.algorithm, "sso-paper").parameters()[keyword]
+            ours = "−" * (row.parameter == "Vmin") + f"{value:g}"
             word = REPRODUCED if ours == row.printed.strip("[]").split(", ")[-1] else MISSED
         rows.append((row.algorithm, row.parameter, keyword, row.printed, ours, word))
     columns = ["algorithm", "parameter", "keyword", "paper", "ours", "verdict"]
@@ -56,8 +46,8 @@ def unprinted_parameters() -> pd.DataFrame:
     """What else the algorithms of Tables 7-9 are run with."""
     given = {(row.algorithm, KEYWORDS.get(row.parameter)) for row in sso.printed(10).itertuples()}
     rows = []
-    for name in dict.fromkeys(m.algorithm for m in (*sso.TABLE7, *sso.TABLE8, *sso.TABLE9)):
-        others = [f"{k} = {v}" for k, v in parameters(name).items() if (name, k) not in given]
+    for name, method in {m.algorithm: m for m in (*sso.TABLE7, *sso.TABLE8, *sso.TABLE9)}.items():
+        others = [f"{k} = {v}" for k, v in method.parameters().items() if (name, k) not in given]
         rows += [(name, ", ".join(others))] if others else []
     return pd.DataFrame(rows, columns=["algorithm", "settings"])
 

@@ -42,10 +42,15 @@ _GUESTS = ("#CC3311", "#0077BB", "#EE3377", "#009988", "#EE7733", "#7744AA", "#3
 _LOWERCASE = {"kmeans": "k-means", "kmedian": "k-median"}
 
 
+def plain_label(algorithm: str) -> str:
+    """The printed name, as it stands beside a paper's own numbers. A user's keeps its spelling."""
+    return _LOWERCASE.get(algorithm, algorithm.upper() if algorithm in LOOKS else algorithm)
+
+
 def label(algorithm: str, variant: str = "") -> str:
-    """The printed name, with a dagger on a reconstruction. A user's algorithm keeps its own."""
-    name = _LOWERCASE.get(algorithm, algorithm.upper() if algorithm in LOOKS else algorithm)
-    return name + DAGGER * (algorithm in RECONSTRUCTIONS) + (f" ({variant})" if variant else "")
+    """The printed name beside our runs, with a dagger on a reconstruction."""
+    mark = DAGGER * (algorithm in RECONSTRUCTIONS)
+    return plain_label(algorithm) + mark + (f" ({variant})" if variant else "")
 
 
 def look(algorithm: str) -> Look:

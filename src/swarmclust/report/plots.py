@@ -12,8 +12,8 @@ from swarmclust.datasets import title
 from swarmclust.report.names import label, look
 from swarmclust.report.theme import panels
 from swarmclust.stats import ALPHA, Friedman
+from swarmclust.verdicts import NEGLIGIBLE
 
-LINEAR_BELOW = 0.01  # percent: gaps are drawn on a log scale above this, where the proofs end
 NARROWEST = 5e-4  # of a box plot's values: a closer view would show rounding as differences
 RANK_AXIS = "mean rank (1 is best)"
 
@@ -71,7 +71,7 @@ def convergence(runs: pd.DataFrame, best_known: Mapping[str, float]) -> Figure:
         ax.set_title(title(dataset))
         log_axis(ax, "x", "evaluations")
         gap_axis(ax, "y", "above the best known (%)" * ax.get_subplotspec().is_first_col())  # type: ignore[union-attr]
-    axes[0].set_ylim(-LINEAR_BELOW / 2, max(1, *(1.5 * ax.dataLim.ymax for ax in axes)))
+    axes[0].set_ylim(-NEGLIGIBLE / 2, max(1, *(1.5 * ax.dataLim.ymax for ax in axes)))
     legend_below(figure, axes)
     return figure
 
@@ -129,7 +129,7 @@ def line_style(algorithm: str) -> dict[str, Any]:
 
 def gap_axis(ax: Axes, axis: str, text: str) -> None:
     """Make the "x" or "y" axis show percentages, from 0 over several orders of magnitude."""
-    getattr(ax, f"set_{axis}scale")("symlog", linthresh=LINEAR_BELOW, linscale=0.5)
+    getattr(ax, f"set_{axis}scale")("symlog", linthresh=NEGLIGIBLE, linscale=0.5)
     getattr(ax, f"{axis}axis").set_major_formatter(lambda value, _: f"{value:g}".replace("-", "−"))
     ax.set(**{f"{axis}label": text})
 

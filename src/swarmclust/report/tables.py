@@ -1,6 +1,6 @@
 """Tables of runs: summaries over seeds, and ours beside the paper's."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import pandas as pd
 
@@ -9,20 +9,19 @@ from swarmclust.bounds.check import check
 from swarmclust.datasets import title
 from swarmclust.metrics import METRICS
 from swarmclust.report.names import label
-from swarmclust.verdicts import SCORE_MARGINS, UNAVAILABLE, verdict
+from swarmclust.verdicts import UNAVAILABLE, verdict
 
 METHOD = ("dataset", "algorithm")
 
 
-def summary(runs: pd.DataFrame, by: Sequence[str] = METHOD, of: str = "objective") -> pd.DataFrame:
+def summary(runs: pd.DataFrame, by: Sequence[str] = METHOD) -> pd.DataFrame:
     """One row per group of runs: average, best, worst, sample SD, and the evaluations spent."""
-    best, worst = ("max", "min") if of in SCORE_MARGINS else ("min", "max")
     table = runs.groupby(list(by), sort=False, as_index=False).agg(
-        average=(of, "mean"),
-        best=(of, best),
-        worst=(of, worst),
-        sd=(of, "std"),
-        runs=(of, "count"),
+        average=("objective", "mean"),
+        best=("objective", "min"),
+        worst=("objective", "max"),
+        sd=("objective", "std"),
+        runs=("objective", "count"),
         evaluations=("evaluations", "mean"),
     )
     return table.assign(evaluations=table["evaluations"].astype(float).round().astype("Int64"))
@@ -32,10 +31,9 @@ def by_statistic(
     runs: pd.DataFrame,
     statistics: Sequence[str] = ("average", "best", "worst"),
     by: Sequence[str] = METHOD,
-    of: str = "objective",
 ) -> pd.DataFrame:
     """`summary` with a row per statistic, whose value is `ours`, as `beside_paper` takes it."""
-    table = summary(runs, by, of).reset_index(names="order")
+    table = summary(runs, by).reset_index(names="order")
     long = table.melt(["order", *by, "sd", "evaluations"], list(statistics), "statistic", "ours")
     return long.sort_values("order", kind="stable")[[*by, "statistic", "ours", "sd", "evaluations"]]
 
@@ -65,12 +63,36 @@ def beside_paper(
 
 def with_bound(table: pd.DataFrame) -> pd.DataFrame:
     """Add to SICD rows of `beside_paper` the proved bound, and how the printed value stands."""
-    lower = {name: bundled(name).lower for name in table["dataset"].unique()}
-    standing = [
+    lower = table["dataset"].map(bounds(table))
+    return table.assign(**{"bound": lower, "paper vs bound": standing(table, "paper")})
+
+
+def standing(table: pd.DataFrame, column: str = "printed") -> pd.Series:
+    """How each printed SICD stands to its dataset's bound."""
+    verdicts = [
         None if pd.isna(printed) or printed == "NA" else check(name, printed).verdict
-        for name, printed in zip(table["dataset"], table["paper"], strict=True)
+        for name, printed in zip(table["dataset"], table[column], strict=True)
     ]
-    return table.assign(**{"bound": table["dataset"].map(lower), "paper vs bound": standing})
+    return pd.Series(verdicts, index=table.index, dtype="str")
+
+
+def bounds(table: pd.DataFrame) -> dict[str, float]:
+    """The proved lower bound of each dataset in the table."""
+    return {name: bundled(name).lower for name in table["dataset"].unique()}
+
+
+def best_known(table: pd.DataFrame) -> dict[str, float]:
+    """The best known SICD of each dataset in the table."""
+    return {name: bundled(name).upper for name in table["dataset"].unique()}
+
+
+def gaps(
+    table: pd.DataFrame,
+    of: str = "objective",
+    above: Callable[[pd.DataFrame], dict[str, float]] = best_known,
+) -> pd.Series:
+    """How far each value lies above its dataset's `best_known` value or `bounds`, in percent."""
+    return 100 * (table[of] / table["dataset"].map(above(table)).astype(float) - 1)
 
 
 def named(table: pd.DataFrame) -> pd.DataFrame:

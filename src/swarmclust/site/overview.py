@@ -10,6 +10,7 @@ from importlib.metadata import distribution, version
 from pathlib import Path
 from typing import NamedTuple
 
+from swarmclust import catalogue
 from swarmclust.files import HOME
 from swarmclust.run_table import read_runs
 from swarmclust.site.markup import COLORS, plain
@@ -34,20 +35,18 @@ class Item(NamedTuple):
 
 def items(notebook: Saved) -> list[Item]:
     """One for each table or figure of the paper that a notebook covers, or just the notebook."""
-    span = re.fullmatch(r"(\D+_(table|figure))(\d\d)(?:-(\d\d))?(_.*)", notebook.name)
-    if not span:
+    if not (covered := catalogue.items(notebook.name)):
         return [Item("", notebook.title)]
-    kind, subject = span[2].title(), _subject(notebook.title)
-    if not span[4]:
-        return [Item(f"{kind} {int(span[3])}", subject)]
+    kind, subject = "Figure" if "_figure" in notebook.name else "Table", _subject(notebook.title)
+    if len(covered) == 1:
+        return [Item(f"{kind} {number}", subject) for number in covered]
     shown = {
         Path(name).stem: output.data
         for output in notebook.outputs()
         for name in facts(output).get("files", ())
     }
     found = []
-    for number in range(int(span[3]), int(span[4]) + 1):
-        stem = f"{span[1]}{number:02}{span[5]}"
+    for number, stem in covered.items():
         if data := shown.get(stem):  # the first words of its caption tell it from the others
             caption = plain(data["text/html"]) if "text/html" in data else data["text/plain"]
             words = _subject(re.split(r"\. | \(|\.$", caption)[0])
