@@ -15,7 +15,7 @@ from swarmclust.user_data.layout import Table
 from swarmclust.user_data.numerals import is_missing, is_quantity, is_word, marks, tidy, to_numbers
 from swarmclust.user_data.sources import Row, Text
 
-BLOCK_CELLS = 20_000
+BLOCK_CELLS = 2_000  # few enough to stay in the processor's cache
 SUMMARY = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|mean|average)\W*", re.IGNORECASE)
 FOOTER_ROWS = 20
 
@@ -34,11 +34,15 @@ class Column:
 
     def read(self, cells: tuple[str, ...], lines: tuple[int, ...], table: Table) -> Array:
         values = to_numbers(cells, table.decimal, table.thousands)
-        bad = np.flatnonzero(~(np.abs(values) <= MAX_MAGNITUDE)).tolist()
-        values[bad] = np.nan
+        if self.cells is not None:
+            shared = {cell: tidy(cell) for cell in set(cells)}
+            self.cells.extend(map(shared.__getitem__, cells))
+        bad = (~(np.abs(values) <= MAX_MAGNITUDE)).nonzero()[0].tolist()
         self.quantities += len(cells) - len(bad)
-        if bad and not self.fault:
-            self.fault = lines[bad[0]], cells[bad[0]]
+        if not bad:
+            return values
+        values[bad] = np.nan
+        self.fault = self.fault or (lines[bad[0]], cells[bad[0]])
         for cell, count in Counter(cells[row] for row in bad).items():
             if is_quantity(cell):
                 self.quantities += count
@@ -46,9 +50,6 @@ class Column:
                     self.misspelled = lines[cells.index(cell)], cell
             elif not is_missing(cell):
                 self.words += count
-        if self.cells is not None:
-            shared = {cell: tidy(cell) for cell in set(cells)}
-            self.cells.extend(shared[cell] for cell in cells)
         return values
 
 
@@ -56,10 +57,9 @@ def read_columns(
     table: Table, columns: list[Column], asides: list[Row], progress: Callable[[str], None]
 ) -> NDArray[np.int64]:
     """Fill `columns` and return each row's line. Rows that are not data go to `asides`."""
-    rows = _without_footer(_records(table, asides), asides)
     parts: list[list[Array]] = [[] for _ in columns]
     found, count = [], 0
-    while block := list(islice(rows, max(BLOCK_CELLS // table.width, 100))):
+    for block in _blocks(_records(table, asides), max(BLOCK_CELLS // table.width, 100), asides):
         lines, records = zip(*block, strict=True)
         count = check_count("the number of rows", count + len(block), high=MAX_ROWS)
         progress(f"read {count:,} rows")
@@ -79,7 +79,7 @@ def _records(table: Table, asides: list[Row]) -> Iterator[Row]:
     """The rows, each of the table's width, without comments and repeats of the header."""
     width, sep = table.width, table.source.sep if isinstance(table.source, Text) else None
     for line, cells in table.rows():
-        if cells == table.header or (cells[0].startswith(COMMENT) and _is_comment(cells, width)):
+        if cells == table.header or (cells[0][:1] in COMMENT and _is_comment(cells, width)):
             asides.append((line, cells))
             continue
         if sep and "\n" in (text := "".join(cells)):
@@ -105,12 +105,12 @@ def _is_comment(cells: list[str], width: int) -> bool:
     return not error_value and (len(cells) != width or not any(map(marks, cells)))
 
 
-def _without_footer(rows: Iterator[Row], asides: list[Row]) -> Iterator[Row]:
-    """Set aside the totals and the remarks with which a table ends."""
-    held: list[Row] = []
-    while block := list(islice(rows, 1000)):
+def _blocks(rows: Iterator[Row], size: int, asides: list[Row]) -> Iterator[list[Row]]:
+    """The rows in lists, without the totals and the remarks with which a table ends."""
+    held = list(islice(rows, FOOTER_ROWS))
+    while block := list(islice(rows, size)):
         held += block
-        yield from held[:-FOOTER_ROWS]
+        yield held[:-FOOTER_ROWS]
         del held[:-FOOTER_ROWS]
     while len(held) > 1:
         last = held[-1][1]
@@ -121,4 +121,5 @@ def _without_footer(rows: Iterator[Row], asides: list[Row]) -> Iterator[Row]:
         if not remark and not total:
             break
         asides.append(held.pop())
-    yield from held
+    if held:
+        yield held

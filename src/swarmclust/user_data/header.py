@@ -10,6 +10,7 @@ from swarmclust.user_data.sources import Row
 
 COMMENT = ("#", "%")
 UNIT = re.compile(r"[(\[].*[)\]]|[kcdmµn]?[gmls](/\w+|\^?[23²³])?|%|°.?|units?|[-=:]*")
+YEAR = re.compile(r"(19|20)\d\d")
 PLAIN_NAMES = ("id", "class", "label", "name")
 
 
@@ -66,7 +67,12 @@ def find_header(
     if exact and said is not None:
         return (0, 1, names(0)) if said else (None, 0, None)
     start = next((p for p, row in enumerate(rows) if is_data(row[1])), rows.index(body[0]))
+    titled = len(numeric) == 1 and _may_be_title(rows[start:], numeric[0])
+    if titled and not any(is_header(names(p)) for p in range(start)) and said is not False:
+        start += 2 if is_header(names(start + 1)) else 0  # a title it is, if a header follows
     headers = {p: _filled(names(p)) for p in range(start) if is_header(names(p))}
+    # Above a single column, a line of several cells is a title.
+    headers = {p: count for p, count in headers.items() if count == width == 1} or headers
     if headers and said is not False:
         # The last of the fullest, or the top of a block of them: its second row may be bad data.
         top = max(reversed(headers), key=lambda place: headers[place])
@@ -82,9 +88,8 @@ def find_header(
         start -= 1
     if said or (said is None and _numbers_are_names(rows[start:], numeric)):
         return start, start + 1, names(start)
-    alone = [line - rows[start][0] for line, _ in rows[start + 1 : start + 3]] == [2, 3]
-    if said is None and alone and len(numeric) == 1 and any(map(is_word, rows[start][1])):
-        line = rows[start][0]  # such as "Survey, 2024" above names and values
+    if titled and said is None:
+        line = rows[start][0]
         raise ValueError(f"line {line} may be a title. Pass --skip-rows {line} or --no-header.")
     if start and said is None:
         cells = rows[start - 1][1]
@@ -109,6 +114,17 @@ def _misfit(row: Row, width: int) -> ValueError:
 
 def _filled(cells: list[str]) -> int:
     return sum(bool(cell.strip()) for cell in cells)
+
+
+def _may_be_title(rows: list[Row], place: int) -> bool:
+    """Whether the first row, such as "Survey, 2024", differs from the names and values below."""
+    line, first = rows[0]
+    if len(rows) < 3 or len(first) <= place or not any(map(is_word, first)):
+        return False
+    rest = [c[place].strip() for _, c in rows[1:] if len(c) > place and marks(c[place])]
+    alone = (rows[1][0], rows[2][0]) == (line + 2, line + 3)
+    year = YEAR.fullmatch(first[place].strip()) and not any(map(YEAR.fullmatch, rest))
+    return bool(rest and (alone or year))
 
 
 def _numbers_are_names(rows: list[Row], numeric: list[int]) -> bool:

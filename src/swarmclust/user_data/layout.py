@@ -11,7 +11,7 @@ from itertools import islice
 from pathlib import Path
 
 from swarmclust.checks import MAX_COLUMNS, check_count
-from swarmclust.user_data.header import find_header, uncommented
+from swarmclust.user_data.header import COMMENT, find_header, uncommented
 from swarmclust.user_data.numerals import OTHER_MARK, is_ambiguous, marks
 from swarmclust.user_data.sources import Row, Sheet, Text, open_source
 
@@ -43,7 +43,7 @@ class Table:
 
     def rows(self) -> Iterator[Row]:
         """The rows from the first line of data on, except the empty ones."""
-        return _filled_rows(self.source, self.first_line - 1)
+        return self.source.rows(self.first_line - 1)
 
 
 def find_table(path: Path, options: Options) -> Table:
@@ -76,15 +76,9 @@ def find_table(path: Path, options: Options) -> Table:
     return Table(source, header, width, rows[start][0], decimal, thousands, skipped)
 
 
-def _filled_rows(source: Text | Sheet, skip: int) -> Iterator[Row]:
-    for row in source.rows():
-        if row[0] > skip and row[1] and (row[1][0].strip() or "".join(row[1]).strip()):
-            yield row
-
-
 def _sample(source: Text | Sheet, skip: int) -> list[Row]:
     rows, cells = [], 0
-    for row in islice(_filled_rows(source, skip), SAMPLE_ROWS):
+    for row in islice(source.rows(skip), SAMPLE_ROWS):
         rows.append(row)
         cells += len(row[1])
         if len(row[1]) > MAX_COLUMNS or (cells > SAMPLE_CELLS and len(rows) > 20):
@@ -108,48 +102,77 @@ def _separator(source: Text, skip: int, options: Options) -> str:
         if len(sep) != 1 or sep in '"\r\n':
             raise ValueError(f"--sep must be one character, 'tab' or 'space', not {sep!r}.")
         return sep
-    scores: dict[str, tuple[bool, float]] = {}
-    widths, failure = {}, None
+    samples, failure = {}, None
     for sep in SEPARATORS:
         try:
             rows = _sample(replace(source, sep=sep), skip)
         except ValueError as error:  # a quote may be unclosed under one separator only
             failure = failure or error
             continue
-        if not (body := _body(rows)):
-            continue
-        widths[sep] = width = len(body[0][1])
-        above = [uncommented(cells) for line, cells in rows if line < body[0][0]]
-        numbers = [cell.strip() for _, cells in body for cell in cells if marks(cell)]
-        digits = sum(sum(map(str.isdigit, cell)) - (" " in cell) / 2 for cell in numbers)
-        whole = 2 * len(body) > len(rows) - len(above)
-        scores[sep] = (whole and width in map(len, above), digits * len(body))
-        if sep == "," and width == 2 and any(map(_split_decimal, body)):
-            scores[sep] = (scores[sep][0], scores[sep][1] - 0.25)  # lose a tie with one column
-        if sep != "," and width > 1 and len(body) + len(above) == len(rows):
-            break  # spaces inside these cells are no separators
-    if options.decimal == "," and widths.get("\t") == 1:
-        scores.pop(",", None)
-    if failure and not scores:
+        if body := _body(rows):
+            samples[sep] = rows, body
+            if sep != "," and len(body[0][1]) > 1 and rows[-len(body) :] == body:
+                break  # spaces inside these cells are no separators
+    if failure and not samples:
         raise failure
-    best = max(scores, key=lambda sep: scores[sep], default=",")
-    if widths.get(best) != 1:
-        return best
-    # 1,5 and 100 200 are each one number or two.
-    for rival in (sep for sep in ", " if sep in scores and widths[sep] > 1):
-        if scores[rival] >= scores[best]:
-            return rival
-        if scores[rival][1] > scores[best][1] - 1:
-            raise ValueError(
-                f"each row may be one number or {widths[rival]}. Pass --sep {SEPARATORS[rival]} "
-                "for several, or --sep tab for one."
-            )
+    best = max(samples, key=lambda sep: _score(*samples[sep]), default=",")
+    widths = {sep: len(body[0][1]) for sep, (_, body) in samples.items()}
+    for sep in ", ":  # these two also occur inside numbers
+        if widths.get("\t") == 1 and widths.get(sep, 1) > 1 and (best == sep or widths[best] == 1):
+            return sep if _splits(sep, *samples["\t"], samples[sep][1], options) else "\t"
     return best
 
 
-def _split_decimal(row: Row) -> bool:
-    """Whether two cells, such as 3 and 05 or -0 and 5, look like the halves of one number."""
-    return bool(re.fullmatch(r"-0,\d+|-?\d+,0\d+", ",".join(row[1])))
+def _score(rows: list[Row], body: list[Row]) -> tuple[bool, float]:
+    """Whether the numbers have a header of their width, and how many digits they hold."""
+    above = [len(uncommented(cells)) for line, cells in rows if line < body[0][0]]
+    numbers = [cell.strip() for _, cells in body for cell in cells if marks(cell)]
+    digits = sum(sum(map(str.isdigit, cell)) - (" " in cell) / 2 for cell in numbers)
+    most = 2 * len(body) > len(rows) - len(above)
+    tabbed = len(body[0][1]) > 1 and all("\t" in "".join(map(str.strip, c)) for _, c in body)
+    return most and not tabbed and len(body[0][1]) in above, digits * len(body)
+
+
+def _splits(sep: str, lines: list[Row], whole: list[Row], split: list[Row], given: Options) -> bool:
+    """Whether lines such as 68,905 or 1 500 are several numbers each, rather than one.
+
+    lines: the sample, unsplit. whole: those that are one number. split: the body under `sep`.
+    """
+    if sep == given.decimal:
+        return False
+    texts, width = {line: cells[0].strip() for line, cells in whole}, len(split[0][1])
+    above = [cells[0] for line, cells in lines if line < min(whole[0][0], split[0][0])]
+    if 2 * len(texts) <= len(split) or any(_is_header(text, sep, width) for text in above):
+        return True
+    if whole[0][1] == [",0"]:  # how pandas heads an index and a column without a name
+        return True
+    tails = [text.partition(sep)[2] for text in texts.values() if sep in text]
+    joined = _belong_to_a_number(tails, decimals=sep == "," and width == 2)
+    if len(split) < len(texts):  # some numbers do not split into `width` cells
+        if joined or sep == " " or width > 2:
+            return False
+    elif all(text.startswith(COMMENT) for text in above):  # no name of a single column
+        apart = any(line not in texts and all(map(marks, cells)) for line, cells in split)
+        if apart or not joined:
+            return True
+    raise ValueError(
+        f"each row may be one number or {width}. Pass --sep {SEPARATORS[sep]} "
+        "for several, or --sep tab for one."
+    )
+
+
+def _belong_to_a_number(tails: list[str], decimals: bool) -> bool:
+    """Whether the digits after a separator are spelled as a program ends its numbers."""
+    padded = any(re.match(r"0\d", tail) for tail in tails)
+    fixed = len({len(tail.partition(".")[0]) for tail in tails}) == 1
+    trimmed = not any(re.search(r"\d0$", tail) for tail in tails)
+    return padded or (decimals and (fixed or trimmed))
+
+
+def _is_header(text: str, sep: str, width: int) -> bool:
+    """x,y names two columns, where "Weight, kg" and "Survey,2024" may stand above one."""
+    names = text.removeprefix("# ").split(sep.strip() or None)
+    return len(names) == width and ", " not in text and not any(map(marks, names))
 
 
 def _decimal(source: Text | Sheet, rows: list[Row], given: str | None) -> tuple[str, bool]:

@@ -70,7 +70,7 @@ def to_numbers(cells: Sequence[str], decimal: str, thousands: bool) -> Array:
     if other not in joined and "_" not in joined:  # float() takes 2024_01 for a number
         with suppress(ValueError):
             plain = cells if decimal == "." else joined.replace(",", ".").split("\0")
-            return np.fromiter(map(float, plain), float, len(cells))
+            return np.array(plain, dtype=float)
     values = dict.fromkeys(cells, nan)
     for cell in values:
         if cell[:1].isalpha():  # most text, quickly

@@ -4,6 +4,7 @@ import codecs
 import csv
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice, repeat
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ Row = tuple[int, list[str]]  # the line of the file or the row of the sheet, fro
 
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how xlsx and ods files begin, and xls files
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "utf_16_le", "utf_16_be", "cp1252", "cp1251", "cp932"]
+FILE_MARKS = "\ufeff\x1a"  # byte order and end of file, which joined files have inside too
 HEAD = 1 << 20  # bytes from which the encoding is judged
 
 
@@ -27,17 +29,19 @@ class Text:
     encoding: str
     sep: str = ","
 
-    def rows(self) -> Iterator[Row]:
-        line = 1
+    def rows(self, skip: int = 0) -> Iterator[Row]:
+        """The rows below line `skip`, except the empty ones."""
+        line = skip + 1
         with self.path.open(encoding=self.encoding, newline="") as file:
-            lines = (text.strip("\ufeff\x1a") for text in file)  # byte-order and end marks
+            lines: Iterator[str] = map(str.strip, islice(file, skip, None), repeat(FILE_MARKS))
             if self.sep == " ":
                 lines = (text.replace("\t", " ").strip() + "\n" for text in lines)
             reader = csv.reader(lines, delimiter=self.sep, skipinitialspace=True)
             try:
                 for cells in reader:
-                    yield line, cells
-                    line = reader.line_num + 1
+                    if cells and (cells[0].strip() or "".join(cells).strip()):
+                        yield line, cells
+                    line = skip + reader.line_num + 1
             except csv.Error as error:
                 raise ValueError(f"line {line} has an unclosed quote ({error}).") from None
             except UnicodeError:
@@ -52,9 +56,10 @@ class Sheet:
     values: list[list[Any]]
     decimal: str = "."
 
-    def rows(self) -> Iterator[Row]:
-        for line, values in enumerate(self.values, 1):
-            yield line, [self._spell(value) for value in values]
+    def rows(self, skip: int = 0) -> Iterator[Row]:
+        for line, values in enumerate(self.values[skip:], skip + 1):
+            if "".join(cells := list(map(self._spell, values))).strip():
+                yield line, cells
 
     def _spell(self, value: Any) -> str:
         if isinstance(value, float):
