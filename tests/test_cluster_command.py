@@ -110,6 +110,32 @@ def test_the_input_is_never_overwritten(run, link):
     assert Path("shops.csv").read_text(encoding="utf-8") == SHOPS
 
 
+def test_out_replaces_only_the_results_of_the_same_input(run):
+    line = " -k 2 --drop-missing --out ."
+    Path("shops.txt").write_text("x\n1\n2\n9\n")
+    Path("shops_centers.csv").write_text("mine")
+    code, _, err = run("shops.csv" + line)
+    assert code == 2 and "shops_centers.csv exists" in err
+    assert Path("shops_centers.csv").read_text() == "mine"
+
+    Path("shops_centers.csv").unlink()
+    assert run("shops.csv" + line)[0] == run("shops.csv" + line)[0] == 0
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    code, _, err = run("shops.txt" + line)
+    assert code == 2 and "no result of shops.txt" in err
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_unnamed_classes_are_warned_of_on_standard_error(run):
+    _, *rows = cells(DATA / "wine.csv")
+    Path("wine.data").write_text("".join(",".join([r[-1], *r[:-1]]) + "\n" for r in rows))
+    _, out, err = run("wine.data -k 3 --json")
+    warning = err.splitlines()[-1]
+    assert warning.startswith("Warning: 'column 1'") and "--label-column 1" in warning
+    assert warning in json.loads(out)["notes"]
+    assert "Warning" not in "".join(run("wine.data -k 3 --label-column 1")[1:])
+
+
 def test_a_range_suggests_ruspinis_four_clusters(run):
     found = json.loads(run("-k 1..5 --json --out .", DATA / "ruspini.csv")[1])
     assert found["suggested_k"] == found["k"] == 4

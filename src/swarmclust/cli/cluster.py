@@ -61,7 +61,7 @@ def cluster(
     """Cluster the rows of your own file. Its layout is detected unless you give it."""
     from swarmclust.algorithms import build
     from swarmclust.user_data.analysis import analyze
-    from swarmclust.user_data.loading import load_file
+    from swarmclust.user_data.loading import WARNING, load_file
     from swarmclust.user_data.text import describe
 
     counts = _counts(k)
@@ -109,6 +109,10 @@ def cluster(
         print(json.dumps(analysis.summary() | {"written": written}, allow_nan=False))
     else:
         print(describe(analysis), *(f"Wrote {path}" for path in written), sep="\n")
+    sys.stdout.flush()
+    for note in loaded.notes:  # once more, last, and also where the output goes to a program
+        if note.startswith(WARNING):
+            print(note, file=sys.stderr)
 
 
 def _counts(text: str) -> range:

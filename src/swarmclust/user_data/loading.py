@@ -26,6 +26,7 @@ INDEX_NAME = re.compile(r"index|idx|row( ?(no|number|names?))?|no|nr|#|unnamed 0
 DATE_NAME = re.compile(r"(.* )?(date|datetime|timestamp)")
 CLUSTER_NAME = re.compile(r"cluster( \d+)?")
 FEW_CLASSES = 12
+WARNING = "Warning: "  # begins a note that puts the result in doubt
 
 
 @dataclass(frozen=True, eq=False)
@@ -211,8 +212,8 @@ def _read(
         features = [column for column in features if not reasons[column]]
         for column in features if len(features) > 1 else ():
             edge = not table.header and not classes and column in (features[0], features[-1])
-            if doubt := _doubt(column.values, edge):
-                notes.append(f"Kept {names[column.place]!r}, though {doubt}.")
+            if doubt := _doubt(column, edge):
+                notes.append(f"{WARNING}{names[column.place]!r} was clustered, but {doubt}.")
     if not features:
         raise ValueError(
             f"no column of numbers is left; pass --columns or --sep. {' '.join(notes)}"
@@ -252,17 +253,16 @@ def _counts_rows(values: Array) -> bool:
     return len(values) > 4 and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
 
 
-def _doubt(values: Array, edge: bool) -> str | None:
+def _doubt(column: Column, edge: bool) -> str | None:
     """Why a column that is used may yet be no feature."""
-    if _counts_rows(values):
-        return "it only counts the rows; --columns can leave it out"
-    values = values[~np.isnan(values)]
-    if not edge or not len(values) or (values % 1).any():
+    if _counts_rows(column.values):
+        return "it only counts the rows. --columns can leave it out"
+    if not edge or not len(values := column.values[~np.isnan(column.values)]) or (values % 1).any():
         return None
     if 1 < (n := len(np.unique(values))) <= FEW_CLASSES:
-        return f"its {n} whole values may be classes; if so, pass its position as --label-column"
+        return f"its {n} values may be classes. If so, pass --label-column {column.place + 1}"
     if values.min() >= 1000 and n > 0.8 * len(values):
-        return "its large whole values may be identifiers; --columns can leave it out"
+        return "its large whole values may be identifiers. --columns can leave it out"
     return None
 
 

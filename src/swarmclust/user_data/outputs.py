@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterable, Iterator
 from io import BytesIO, TextIOWrapper
 from itertools import count
+from os import fsencode
 from pathlib import Path
 
 import numpy as np
@@ -24,20 +25,33 @@ ENDINGS = (
 
 
 def plan_outputs(source: Path, folder: Path) -> dict[str, Path]:
-    """Make the folder, and name each output. None may be the input, by whatever path or link."""
+    """Make the folder, and name each output. Only this input's own results may be replaced."""
     paths = {ending: folder / f"{source.stem}_{ending}" for ending in ENDINGS}
     if folder.exists() and not folder.is_dir():
         raise ValueError(f"--out must be a folder, and {folder} is a file.")
     folder.mkdir(parents=True, exist_ok=True)
-    for path in paths.values():
-        if path.exists() and path.samefile(source):
+    mark = _owner_mark(source, folder)
+    ours = mark.is_file() and mark.read_bytes() == fsencode(source.name)
+    for path in filter(Path.exists, paths.values()):
+        if path.samefile(source):  # by whatever path or link
             raise ValueError(f"Writing {path} would overwrite the input; choose another --out.")
+        if not ours:
+            raise ValueError(
+                f"{path} exists and is no result of {source.name}. "
+                "Move it, or choose another --out."
+            )
     return paths
+
+
+def _owner_mark(source: Path, folder: Path) -> Path:
+    """The file that says whose results these are, as shops.csv and shops.xlsx share a stem."""
+    return folder / f".{source.stem}_input"
 
 
 def write_outputs(analysis: Analysis, folder: str | Path) -> list[Path]:
     """Write the input with its clusters, the centers, the plots and any certificate."""
     paths, written = plan_outputs(analysis.file.path, Path(folder)), []
+    write_whole(_owner_mark(analysis.file.path, Path(folder)), fsencode(analysis.file.path.name))
 
     def path(ending: str) -> Path:
         written.append(paths[ending])
