@@ -75,17 +75,21 @@ def test_a_misspelled_notebook_parameter_fails(tmp_path):
 
 
 def test_a_failed_notebook_names_its_cell_and_the_others_finish(tmp_path, monkeypatch):
-    (tmp_path / "goa").mkdir()
+    tmp_path /= "a {b}"  # papermill takes a path for a format string
+    (tmp_path / "goa").mkdir(parents=True)
     shutil.copy(catalogue.paths()["goa_table02_parameters"], tmp_path / "goa")
     broken = nbformat.read(catalogue.paths()["goa_table02_parameters"], as_version=4)
     broken.cells[2:] = [new_code_cell("1 / 0")]
     nbformat.write(broken, tmp_path / "goa" / "goa_table01_broken.ipynb")
+    broken.cells[2:] = [new_code_cell("import os; os._exit(1)")]
+    nbformat.write(broken, tmp_path / "goa" / "goa_table01_crash.ipynb")
     monkeypatch.setattr(catalogue, "NOTEBOOKS", tmp_path)
     monkeypatch.setattr(batch, "NOTEBOOKS", tmp_path)
 
     result = CliRunner().invoke(app, ["reproduce", "--out", str(tmp_path / "out")])
     assert result.exit_code == 1
     assert "goa_table01_broken failed in cell 3 (In [2]): ZeroDivisionError" in result.output
+    assert "goa_table01_crash failed: Kernel died" in result.output
     assert (tmp_path / "out" / "figures" / "goa_table02_parameters.csv").exists()
 
 

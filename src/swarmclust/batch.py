@@ -9,8 +9,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from nbclient.exceptions import DeadKernelError
-
 from swarmclust import catalogue, run_table
 from swarmclust.catalogue import Notebook
 from swarmclust.checks import check_count, check_name
@@ -102,9 +100,6 @@ def reproduce(
                 except NotebookFailed as error:
                     failures.append(str(error))
                     watch.finish("FAILED")
-                except DeadKernelError:
-                    failures.append(f"{notebook.name} failed: its kernel died. Out of memory?")
-                    watch.finish("FAILED")
                 else:
                     done.append(notebook.name)
                     watch.finish("done")
@@ -118,11 +113,9 @@ def reproduce(
 def _matches(name: str, pattern: str) -> bool:
     """By a notebook's name, or by any item of one that covers a range, as goa_table04-10 does."""
     pattern = re.sub(r"\.(ipynb|csv|tex|png|pdf)$", "", pattern)
-    span = re.fullmatch(r"(\D+)(\d\d)(?:-(\d\d))?(_.*)", name)
-    if not span:
-        return fnmatch(name, pattern)
-    items = [f"{span[1]}{n:02}" for n in range(int(span[2]), int(span[3] or span[2]) + 1)]
-    return any(fnmatch(alias, pattern) for alias in (name, *items, *(i + span[4] for i in items)))
+    names = [name, *catalogue.items(name).values()]
+    numbers = ["_".join(full.split("_")[:2]) for full in names]  # goa_table04
+    return any(fnmatch(alias, pattern) for alias in names + numbers)
 
 
 @contextmanager

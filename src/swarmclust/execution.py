@@ -1,6 +1,7 @@
 """Execute one notebook with papermill, and clean it for keeping."""
 
 import logging
+import re
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,7 +10,8 @@ from typing import Any
 import nbformat
 import papermill
 from jupyter_client.kernelspec import KernelSpecManager
-from jupyter_client.manager import KernelManager
+from jupyter_client.manager import AsyncKernelManager
+from jupyter_core.utils import run_sync
 
 from swarmclust.catalogue import Notebook
 from swarmclust.checks import check_name
@@ -32,7 +34,9 @@ def execute(
     # Papermill warns that it cannot read parameters on commented lines with "=", checked above.
     logging.getLogger("papermill").setLevel(logging.ERROR)
     with TemporaryDirectory() as scratch:
-        manager = KernelManager(  # with no directories to search, it uses this very Python
+        # With no directories to search, it uses this very Python. A blocking manager would wait
+        # forever for a kernel that has died.
+        manager = AsyncKernelManager(
             kernel_name="python3", kernel_spec_manager=KernelSpecManager(kernel_dirs=[])
         )
         if sys.platform != "win32":
@@ -40,8 +44,9 @@ def execute(
         draft, failed = Path(scratch, "draft.ipynb"), False
         try:
             papermill.execute_notebook(
-                str(source),
-                str(draft),
+                *(
+                    re.sub(r"[{}]", r"\g<0>\g<0>", str(p)) for p in (source, draft)
+                ),  # it formats them
                 parameters,
                 kernel_name="python3",
                 progress_bar=False,
@@ -50,9 +55,11 @@ def execute(
             )
         except papermill.PapermillExecutionError:
             failed = True
+        except RuntimeError as error:  # nbclient's, for a kernel that died or never started
+            raise NotebookFailed(f"{source.stem} failed: {error}. Out of memory?") from error
         finally:
             if manager.has_kernel:
-                manager.shutdown_kernel(now=True)
+                run_sync(manager.shutdown_kernel)(now=True)
         notebook = _cleaned(nbformat.read(draft, as_version=4))  # type: ignore[no-untyped-call]
     text = nbformat.writes(notebook) + "\n"  # type: ignore[no-untyped-call]
     write_whole(on_failure if failed and on_failure else target, text)

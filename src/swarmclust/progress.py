@@ -8,6 +8,8 @@ from time import monotonic
 from rich.console import Console, RenderableType
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
+from swarmclust.report.formats import time_left
+
 
 class BatchProgress(Progress):
     """The running notebook reports its runs by writing "done total" to `file`."""
@@ -44,8 +46,8 @@ class BatchProgress(Progress):
         self.done += 1
         self.advance(self.overall)
         now = monotonic()
-        minutes, seconds = divmod(round((now - self.began) * (self.total / self.done - 1)), 60)
-        left = f", about {minutes}:{seconds:02} left" if self.done < self.total else ""
+        seconds = (now - self.began) * (self.total / self.done - 1)
+        left = time_left(seconds) if self.done < self.total else ""
         self.say(
             f"[{self.done}/{self.total}] {self.name}: {outcome} in {now - self.lap:.0f} s{left}"
         )

@@ -37,10 +37,6 @@ def compare(
         float | None,
         Option(metavar="S", min=0, help="Time to prove each file's bound; 0 skips. [default: 10]"),
     ] = None,
-    patience: Annotated[
-        float | None,
-        Option(metavar="S", help="Stop a run of yours that stops evaluating. [default: 30]"),
-    ] = None,
     label_column: Annotated[str | None, Option(metavar="NAME", help="The files' classes.")] = None,
     columns: Annotated[str | None, Option(metavar="NAME,...", help="The files' features.")] = None,
     standardize: Annotated[
