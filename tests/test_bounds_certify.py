@@ -108,10 +108,29 @@ def test_a_time_out_is_valid_and_useful(monkeypatch):
         assert not found.reached
         assert "time limit" in found.reason
         assert reports[-1][:2] == (found.lower, found.upper)
-        assert reports[-1][2] <= limit + 2
+        assert reports[-1][2] <= limit + 4  # planning a goal reads the clock twice
         gaps.append(found.gap)
     assert 1 == gaps[0] > gaps[1] > gaps[2]
     assert gaps[2] <= 0.1
+
+
+def test_the_last_goal_is_one_that_fits_the_time(monkeypatch):
+    now, proved = 0.0, []
+    monkeypatch.setattr(certification, "perf_counter", lambda: now)
+    for goal in certification._goals(1e-4, deadline=60):
+        now += 0.2 / goal**2  # 5% alone would take 80 s
+        if now > 60:
+            break
+        proved.append(goal)
+    assert proved == sorted(proved, reverse=True)
+    assert 0.05 < proved[-1] < 0.09  # the ladder alone would stop at 10%
+
+
+def test_distances_beyond_the_largest_value_allowed():
+    X = np.array([[-1e100] * 9, [-0.9e100] * 9, [0.9e100] * 9, [1e100] * 9])
+    found = certify(X, 2, centers=X[1:3])
+    assert 0.9 * 6e99 < found.lower <= 6e99
+    verify(found, X)
 
 
 def test_many_rows_are_priced_through_representatives():

@@ -111,6 +111,39 @@ def test_dividing_a_region_loses_no_point_above_the_level(rng):
     assert min(kept, dropped) > 1000
 
 
+def test_a_ball_that_is_moved_absurdly_far_loses_no_point(monkeypatch):
+    rng = np.random.default_rng(0)
+    X, corners = rng.normal(size=(2, 6)), np.array([[1, 1], [1, -1], [-1, 1], [-1, -1]], "g")
+    for shift in rng.normal(size=(50, 1, 2)) * 1e17:
+        plan = np.array([False]), np.array([0]), shift, 0.5
+        monkeypatch.setattr(steering, "plan", lambda *_, plan=plan: plan)
+        region = proof.enclose(-np.ones(2), np.ones(2))
+        shell = proof.outer_shell(region)
+        with np.errstate(all="ignore"):
+            rest = proof.divide(region, shell, proof.row_sums(shell, X, *np.ones((2, 6))), -1)
+        assert contains(rest, corners).all()
+
+
+@pytest.mark.parametrize("d", [1, 2, 5, 12, 30])
+@pytest.mark.parametrize(("scale", "offset"), [(1, 0), (1, 1e12), (1e-90, 0), (1e90, 1e95)])
+def test_a_narrow_peak_is_never_overlooked(d, scale, offset):
+    """The peak is between nearly equal rows or at a lone one, and its height is a known number."""
+    rng = np.random.default_rng(d)
+    for width in (0.1, 1e-4, 1e-8):
+        X = rng.normal(size=(12, d)) * 0.5 ** np.arange(d) @ np.linalg.qr(rng.random((d, d)))[0]
+        X[-4:] = X[-1] + width * rng.normal(size=(4, d)) / d
+        X = X * scale + offset
+        prices = scale * width * np.repeat([2, 10], [8, 4])
+        point = climb(X, prices, X[-4:].mean(axis=0)[None], 50)
+        height = g(X.astype("g"), prices, point.astype("g"))[0]
+        assert proof.prove(X, prices, np.nextafter(float(height), 0), limited).peak is not None
+
+
+def test_negative_prices_are_refused():
+    with pytest.raises(ValueError, match="negative"):
+        proof.prove(np.eye(2), np.array([1, -1e15]), 0.5, limited)
+
+
 @pytest.mark.parametrize("seed", range(24))
 def test_a_ceiling_is_proved_just_above_the_peak_and_refused_just_below(seed, monkeypatch):
     rng = np.random.default_rng(seed)

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from math import log
 from time import perf_counter
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from swarmclust.bounds import proof, steering
+from swarmclust.bounds import proof
 from swarmclust.bounds.certificate import Certificate
 from swarmclust.bounds.prices import Pricing
 from swarmclust.checks import Array, check_count, check_data, check_k, check_number, check_values
@@ -18,6 +19,7 @@ from swarmclust.objective import sicd
 
 LADDER = (0.75, 0.5, 0.25, 0.1, 0.05, 0.02, 0.01, 1e-3, 1e-5, 1e-7)  # gaps, proved in turn
 SOLVER_SHARE = 0.25  # of the time limit, at most
+LAST_SHARE = 0.7  # of the time left, which the last proof is planned to take
 PATIENCE = 30  # missed peaks that one gap may cost
 REPORT_SECONDS = 0.25
 
@@ -85,10 +87,10 @@ def certify(
             reported = now
             progress(best.lower, best.upper, now - started)
 
-    steering.keep_memory()
     try:
         if best.gap > gap:
-            for better in _tighten(data, best, gap, Pricing(data, centers, rng, tick), tick):
+            pricing, goals = Pricing(data, centers, rng, tick), _goals(gap, started + time_limit)
+            for better in _tighten(data, best, goals, pricing, tick):
                 best = better
         reason = "The gap was reached." if best.gap <= gap else _obstacle(data, best, gap)
     except _OutOfTime:
@@ -98,12 +100,32 @@ def certify(
     return replace(best, reached=best.gap <= gap, reason=reason)
 
 
+def _goals(gap: float, deadline: float) -> Iterator[float]:
+    """The gaps to prove in turn. An unfinished proof is worthless, so loose gaps go first.
+
+    Where time is about to run out, the ladder gives way to the least gap that should still fit,
+    taking a proof's time as a power of its gap that is fitted to the last two.
+    """
+    last, affordable, seconds = 1.0, 0.0, 0.0
+    while last > gap:
+        goal = next((rung for rung in LADDER if 1.5 * gap < rung < 0.9 * last), gap)
+        goal = max(goal, min(affordable, 0.9 * last))
+        started = perf_counter()
+        yield goal
+        now = perf_counter()
+        before, seconds = seconds, now - started
+        if before > 0 and seconds > 0 and goal > 0 and now < deadline:
+            power = min(max(log(seconds / before) / log(last / goal), 0.1), 6)
+            affordable = goal * (seconds / (LAST_SHARE * (deadline - now))) ** (1 / power)
+        last = goal
+
+
 def _tighten(
-    X: Array, best: Certificate, gap: float, pricing: Pricing, tick: Callable[[], None]
+    X: Array, best: Certificate, goals: Iterator[float], pricing: Pricing, tick: Callable[[], None]
 ) -> Iterator[Certificate]:
-    """Yield ever better certificates. An unfinished proof is worthless, so loose gaps go first."""
+    """Yield a better certificate for each goal, until the prices fall short of one."""
     k, upper = best.k, best.upper
-    for goal in (*(rung for rung in LADDER if rung > 1.5 * gap), gap):
+    for goal in goals:
         for misses in range(PATIENCE):
             while True:
                 if not pricing.exhausted:

@@ -13,7 +13,7 @@ from scipy.optimize import minimize
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
-from swarmclust.checks import Array, Labels
+from swarmclust.checks import MAX_MAGNITUDE, Array, Labels
 from swarmclust.objective import row_blocks
 
 POOL = 200  # candidates kept, and 4 more for each center
@@ -95,8 +95,9 @@ class Pricing:
         share = (self.prices - self.near[self.chosen]) / self.slack[self.chosen]
         if len(self.X) > MAX_PRICED:
             share = share.clip(0, 1)  # a row takes its representative's share of its own slack
-        prices = np.maximum(self.near + share[self.group] * self.slack, 0)
+        prices = self.near + share[self.group] * self.slack
         prices = prices.round(9 - int(np.log10(self.unit)))  # for a short file
+        prices = prices.clip(0, MAX_MAGNITUDE)  # what a certificate can hold
         peaks = self._climb(self._highest_first(self.pool)[:20], 8)
         self.pool = np.vstack([self.pool, peaks])
         highest = 0.0

@@ -43,7 +43,7 @@ def margin(X: Array, prices: Array) -> float:
     """More than rounding can take from a bound on g."""
     n, d = X.shape
     sums, positions = 32 * TAME * (n + d * d + 16) * prices.sum(), 64 * d * d * n * _diameter(X)
-    return float(EPSILON * (sums + positions))
+    return float(EPSILON * (sums + positions) + TINY)
 
 
 def frame(X: Array, prices: Array) -> tuple[Array, Array, float]:
@@ -61,18 +61,19 @@ def prove(
 
     `watch` is often given the count of regions and the batch in hand, and may raise to give up.
     """
+    if (prices < 0).any():  # they would shrink the margin
+        raise ValueError("No price may be negative.")
     origin, axes, unit = frame(X, prices)
     rows, counts = np.column_stack([(X - origin) @ axes, prices]) / unit, np.ones(len(X))
     if len(rows) <= MAX_MERGED:
         rows, repeats = np.unique(rows, axis=0, return_counts=True)
         counts = repeats.astype(float)
     Y, paid = rows[:, :-1].T.copy(), rows[:, -1].copy()  # (axes, rows) and (rows,)
-    room = margin(X, prices) / unit
+    room = margin(X, prices) / unit  # from here on, rows and prices are at most 1 in size
     level = ceiling / unit - room
 
     stack, count = enclose(Y.min(axis=1), Y.max(axis=1)), 0  # Step 1: the peak is in this box
     batch = max(1, PAIRS // (len(rows) + len(Y) ** 2 // 8 + 16))
-    steering.keep_memory()
     while len(stack):  # depth first, which bounds the memory
         stack, regions = stack[:-batch], stack[-batch:].copy()
         count += len(regions)
@@ -83,7 +84,7 @@ def prove(
                 part = slice(start, start + PAIRS)
                 more = row_sums(shell, Y[:, part], paid[part], counts[part])
                 sums = Sums(*map(np.add, sums, more))
-            if not sums.g.max() <= level - room:
+            if not sums.g.max() <= level - room:  # refusing is always sound
                 return Outcome(count, origin + unit * axes @ shell.middle[sums.g.argmax()])
             rest = divide(regions, shell, sums, level)
         stack = np.concatenate([stack, rest])
@@ -91,7 +92,11 @@ def prove(
 
 
 def enclose(low: Array, high: Array) -> Regions:
-    """One region that is the whole of a box."""
+    """One region that is the whole of a box.
+
+    A region is the points from `low` to `high` that, on the axes not `cut`, are within `radius` of
+    `center`. Its `depth` only sets how thick its next shell is.
+    """
     vectors = [(name, float, low.shape) for name in ("low", "high", "center")]
     fields = [*vectors, ("cut", bool, low.shape), ("radius", float), ("depth", float)]
     return np.array([(low, high, (low + high) / 2, False, np.inf, 0.5)], fields)
@@ -229,7 +234,8 @@ def divide(regions: Regions, shell: Shell, sums: Sums, level: float) -> Regions:
     alive = ~(cleared & whole) & ~(regions["low"] > regions["high"]).any(axis=1)
 
     split, axis, shift, regions["depth"] = steering.plan(regions, shell, sums, cleared)
-    regions["center"] += shift
+    # Clipping a center to the box brings it no farther from any point of the box.
+    regions["center"] = (regions["center"] + shift).clip(regions["low"], regions["high"])
     regions["radius"] += np.linalg.norm(shift, axis=1) + pad
     left, right = regions[alive & split], regions[alive & split]
     side = np.arange(len(left)), axis[alive & split]

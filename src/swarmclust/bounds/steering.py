@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from swarmclust import kernel  # noqa: F401  (its import makes glibc reuse arrays, for speed)
 from swarmclust.checks import Array, Labels
 
 if TYPE_CHECKING:
@@ -15,18 +16,11 @@ Mask = NDArray[np.bool_]
 
 SAMPLE = 1_000_000  # values that decide the axes
 CAUTION = 2.5  # a parabola is fitted for this many times the usual η²
-FREE_COST = 0.1  # of a free axis's width to the bound, where a cut axis's is 1
-SHELL_COST = 0.25  # of a shell's thickness
+FREE_COST = 0.8  # of a free axis's width if it holds all the spread; a cut axis's is 1
+BRAKE = 0.85  # lowers that cost for each axis already cut, or a ball ends up as 2^d boxes
+SHELL_COST = 0.45  # of a shell's thickness
 PROGRESS = 0.8  # a ball that shrinks to this share of its radius is tried again as it is
-DRIFT = 0.05  # of its radius, from which a ball moves to the rows that pay in it
-
-
-def keep_memory() -> None:
-    """Have glibc reuse freed arrays instead of mapping new pages, which can double the speed.
-
-    Freeing one large block raises its thresholds: see M_MMAP_THRESHOLD in mallopt(3).
-    """
-    np.empty(4_000_000)
+DRIFT = 0.015  # of its radius, from which a ball moves to the rows that pay in it
 
 
 def principal_axes(X: Array) -> Array:
@@ -65,7 +59,10 @@ def plan(
     """
     pull, beta, spread = np.hsplit(sums.hints, [1, 2])
     half, spread = (regions["high"] - regions["low"]) / 2, np.sqrt(spread / (pull + 1e-300))
-    cost = np.where(regions["cut"], half * (spread + 1.5 * half), FREE_COST * half * spread)
+    # A ball loses little where the rows spread evenly, so only a dominant free axis is worth a cut.
+    share = spread / (np.linalg.norm(spread * shell.free, axis=1, keepdims=True) + 1e-300)
+    share *= FREE_COST * BRAKE ** regions["cut"].sum(axis=1, keepdims=True)
+    cost = half * np.where(regions["cut"], spread + 1.1 * half, share * spread)
     stuck = ~cleared & ~(regions["radius"] < PROGRESS * shell.outer)
     thin = SHELL_COST * (shell.outer**2 - shell.inner**2) > cost.max(axis=1)
     split = stuck & ~thin
