@@ -59,7 +59,7 @@ def execute(
             raise NotebookFailed(f"{source.stem} failed: {error}. Out of memory?") from error
         finally:
             if manager.has_kernel:
-                run_sync(manager.shutdown_kernel)(now=True)
+                run_sync(manager.shutdown_kernel)()  # gently, so that joblib frees shared memory
         notebook = _cleaned(nbformat.read(draft, as_version=4))  # type: ignore[no-untyped-call]
     text = nbformat.writes(notebook) + "\n"  # type: ignore[no-untyped-call]
     write_whole(on_failure if failed and on_failure else target, text)
