@@ -16,7 +16,7 @@ Mask = NDArray[np.bool_]
 
 SAMPLE = 1_000_000  # values that decide the axes
 CAUTION = 2.5  # a parabola is fitted for this many times the usual η²
-FREE_COST = 0.8  # of a free axis's width if it holds all the spread; a cut axis's is 1
+FREE_COST = 0.56  # of a free axis's width if it holds all the spread; a cut axis's is 1
 BRAKE = 0.85  # lowers that cost for each axis already cut, or a ball ends up as 2^d boxes
 SHELL_COST = 0.45  # of a shell's thickness
 PROGRESS = 0.8  # a ball that shrinks to this share of its radius is tried again as it is
