@@ -210,3 +210,25 @@ def test_a_plain_run_loads_no_slow_library_and_needs_no_unicode(tmp_path, monkey
     command = [sys.executable, "-c", script, "cluster", "a.csv", "-k", "2"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
     assert "Objective: 1" in done.stdout
+
+
+def test_a_second_run_leaves_no_result_of_the_first(run):
+    assert run("shops.csv -k 2..3 --standardize --certify --drop-missing --out out")[0] == 0
+    assert Path("out/shops_certificate.json").exists()
+    code, out, _ = run("shops.csv -k 4 --drop-missing --json --out out")
+    assert code == 0 and set(Path("out").glob("shops*")) == set(
+        map(Path, json.loads(out)["written"])
+    )
+
+    Path("out/shops_k.csv").write_text("mine")
+    code, _, err = run("shops.csv -k 2 --drop-missing --out out")
+    assert code == 2 and "shops_k.csv exists" in err
+    assert Path("out/shops_k.csv").read_text() == "mine"
+
+
+def test_classes_under_a_header_that_names_no_columns_are_warned_of(run):
+    rows = "".join(f"{n}.5,{n % 4}.25,{n % 3}\n" for n in range(12))
+    Path("counts.csv").write_text("12,oak,elm\n" + rows)
+    Path("names.csv").write_text("height,girth,stems\n" + rows)
+    assert "--label-column 3" in run("counts.csv -k 2 --header")[2]
+    assert "Warning" not in run("names.csv -k 2")[2]

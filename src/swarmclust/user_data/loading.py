@@ -210,8 +210,10 @@ def _read(
             if listed := [p for p in listed if headings[p] or reason != "empty"]:
                 notes.append(f"Left out {brief([names[place] for place in listed])}: {reason}.")
         features = [column for column in features if not reasons[column]]
+        # A header such as scikit-learn's "150,4,setosa,versicolor,virginica" names no columns.
+        nameless = not table.header or any(map(marks, table.header))
         for column in features if len(features) > 1 else ():
-            edge = not table.header and not classes and column in (features[0], features[-1])
+            edge = nameless and not classes and column in (features[0], features[-1])
             if doubt := _doubt(column, edge):
                 notes.append(f"{WARNING}{names[column.place]!r} was clustered, but {doubt}.")
     if not features:

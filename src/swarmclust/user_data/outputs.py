@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterable, Iterator
 from io import BytesIO, TextIOWrapper
 from itertools import count
-from os import fsencode
+from os import fsdecode, fsencode
 from pathlib import Path
 
 import numpy as np
@@ -30,12 +30,11 @@ def plan_outputs(source: Path, folder: Path) -> dict[str, Path]:
     if folder.exists() and not folder.is_dir():
         raise ValueError(f"--out must be a folder, and {folder} is a file.")
     folder.mkdir(parents=True, exist_ok=True)
-    mark = _owner_mark(source, folder)
-    ours = mark.is_file() and mark.read_bytes() == fsencode(source.name)
+    ours = [paths[ending] for ending in _earlier(source, folder)]
     for path in filter(Path.exists, paths.values()):
         if path.samefile(source):  # by whatever path or link
             raise ValueError(f"Writing {path} would overwrite the input; choose another --out.")
-        if not ours:
+        if path not in ours:
             raise ValueError(
                 f"{path} exists and is no result of {source.name}. "
                 "Move it, or choose another --out."
@@ -48,13 +47,25 @@ def _owner_mark(source: Path, folder: Path) -> Path:
     return folder / f".{source.stem}_input"
 
 
+def _earlier(source: Path, folder: Path) -> list[str]:
+    """The endings of this input's results in the folder. The mark holds "name/ending/ending"."""
+    mark = _owner_mark(source, folder)
+    name, *endings = fsdecode(mark.read_bytes() if mark.is_file() else b"").split("/")
+    return [ending for ending in ENDINGS if ending in endings and name == source.name]
+
+
 def write_outputs(analysis: Analysis, folder: str | Path) -> list[Path]:
     """Write the input with its clusters, the centers, the plots and any certificate."""
-    paths, written = plan_outputs(analysis.file.path, Path(folder)), []
-    write_whole(_owner_mark(analysis.file.path, Path(folder)), fsencode(analysis.file.path.name))
+    file, folder = analysis.file.path, Path(folder)
+    paths, earlier = plan_outputs(file, folder), _earlier(file, folder)
+    written: list[str] = []
+
+    def claim(*endings: str) -> None:
+        write_whole(_owner_mark(file, folder), fsencode("/".join([file.name, *endings])))
 
     def path(ending: str) -> Path:
-        written.append(paths[ending])
+        written.append(ending)
+        claim(*earlier, *written)
         return paths[ending]
 
     # The copy keeps the input's separator and encoding, so it opens wherever the input did.
@@ -81,9 +92,12 @@ def write_outputs(analysis: Analysis, folder: str | Path) -> list[Path]:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # drawn as a box
         for name, figure in figures.items():
-            save_figure(figure, path(f"{name}.png").with_suffix(""))
-            path(f"{name}.pdf")
-    return written
+            png, _ = path(f"{name}.png"), path(f"{name}.pdf")
+            save_figure(figure, png.with_suffix(""))
+    for ending in set(earlier) - set(written):  # such as the certificate of another k
+        paths[ending].unlink(missing_ok=True)
+    claim(*written)
+    return [paths[ending] for ending in written]
 
 
 def _clustered_rows(analysis: Analysis) -> Iterator[list[str]]:
