@@ -15,6 +15,7 @@ from swarmclust.catalogue import Notebook
 from swarmclust.cli import main
 from swarmclust.comparison import run_comparison
 from swarmclust.execution import execute
+from swarmclust.report import plots
 from swarmclust.run_table import read_runs
 
 MINE = """from __future__ import annotations
@@ -224,3 +225,15 @@ def test_bad_input_is_one_line(monkeypatch, capsys, arguments, message):
 def test_rows_in_a_list_are_not_taken_for_datasets():
     with pytest.raises(ValueError, match="list of datasets"):
         run([[0, 1, 2], [3, 4, 5]], ["sso"], k=2)
+
+
+def test_users_algorithms_differ_in_color_and_keep_it_between_figures():
+    names = ["sso", "GWO", "WOA", "DE", "Hoppers", "Mine", "Bat", "Firefly"]
+    run = {"dataset": "iris", "objective": 99.0, "evaluations": 100, "improvements": [(1, 99.0)]}
+    runs = pd.DataFrame([run | {"algorithm": name} for name in names])
+    lines = plots.convergence(runs, {"iris": 97}).axes[0].lines
+    colors = {line.get_color() for line in lines}
+    assert len(colors) == len(names)
+    dots = [line for line in plots.box_plots(runs, {}).axes[0].lines if line.get_markersize() == 3]
+    dots.sort(key=lambda line: line.get_ydata()[0])
+    assert [dot.get_color() for dot in dots] == [line.get_color() for line in lines]

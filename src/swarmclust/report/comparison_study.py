@@ -55,7 +55,9 @@ class ComparisonStudy(Study):
 
     def show_convergence(self) -> None:
         if len(scored := self.runs[self.runs["improvements"].map(len) > 0]):
-            figure = plots.convergence(scored, self._by_dataset("best known"))
+            figure = plots.convergence(
+                scored, self._by_dataset("best known"), self.runs["algorithm"]
+            )
             caption = f"The best solution scored so far, median over seeds. {self.scope}"
             self.figure(figure, caption, "compare_convergence")
 
@@ -71,7 +73,7 @@ class ComparisonStudy(Study):
         pairs.insert(0, "against", pairs.columns, allow_duplicates=True)
         self.table(pairs, "Conover's p values, with Holm's correction.", "compare_conover", forms)
         figure, (ax,) = panels(height=1.2 + 0.15 * len(pairs))
-        plots.critical_difference(ax, test)
+        plots.critical_difference(ax, test, self.runs["algorithm"])
         caption = "Mean ranks. A bar joins algorithms that Conover's test does not tell apart."
         self.figure(figure, caption, "compare_critical_difference")
 

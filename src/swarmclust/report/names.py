@@ -1,7 +1,7 @@
 """What an algorithm is called, and how it is drawn, in every table and figure."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
-from zlib import crc32
 
 from swarmclust.algorithms import RECONSTRUCTIONS
 
@@ -38,7 +38,8 @@ LOOKS = {
     "ibco": Look("#CCBB44", "^", "-"),
     "ikibco": Look("#EE6677", "v", "--"),
 }
-_GUESTS = ("#CC3311", "#0077BB", "#EE3377", "#009988", "#EE7733", "#7744AA", "#33BBEE")
+# For users' algorithms. The first five stand apart from those that `compare` runs by default.
+_GUESTS = ("#7744AA", "#EE3377", "#33BBEE", "#997700", "#99BB22", "#CC3311", "#009988")
 _LOWERCASE = {"kmeans": "k-means", "kmedian": "k-median"}
 
 
@@ -53,8 +54,8 @@ def label(algorithm: str, variant: str = "") -> str:
     return plain_label(algorithm) + mark + (f" ({variant})" if variant else "")
 
 
-def look(algorithm: str) -> Look:
-    """The same color, marker and dashes for an algorithm wherever it appears."""
-    code = crc32(algorithm.encode())
-    guest = Look(_GUESTS[code % 7], "Ds^vP"[code % 5], ("-", "--", "-.")[code % 3])
+def look(algorithm: str, among: Iterable[str] = ()) -> Look:
+    """A built-in algorithm's fixed color, marker and dashes. Users' take turns `among` them."""
+    code = sum(other < algorithm for other in set(among) - LOOKS.keys())
+    guest = Look(_GUESTS[code % 7], "D^v<>"[code % 5], ("-", "--", "-.")[code % 3])
     return LOOKS.get(algorithm, guest)

@@ -1,6 +1,6 @@
 """The figures of a comparison, shared by the papers' notebooks and `compare`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -25,7 +25,7 @@ def box_plots(runs: pd.DataFrame, lower: Mapping[str, float], measure: str = "SI
     figure, axes = panels(len(datasets), columns, height=0.75 + 0.22 * len(algorithms), sharey=True)
     for ax, dataset in zip(axes, datasets, strict=True):
         for algorithm, group in runs[runs["dataset"] == dataset].groupby("algorithm"):
-            place, (color, marker, _) = algorithms.index(algorithm), look(algorithm)
+            place, (color, marker, _) = algorithms.index(algorithm), look(algorithm, algorithms)
             ax.boxplot(
                 group["objective"],
                 positions=[place],
@@ -58,16 +58,18 @@ def box_plots(runs: pd.DataFrame, lower: Mapping[str, float], measure: str = "SI
     return figure
 
 
-def convergence(runs: pd.DataFrame, best_known: Mapping[str, float]) -> Figure:
+def convergence(
+    runs: pd.DataFrame, best_known: Mapping[str, float], among: Iterable[str] = ()
+) -> Figure:
     """A panel per dataset: the median over seeds of the best so far, by evaluations spent."""
-    datasets = runs["dataset"].unique()
+    datasets, algorithms = runs["dataset"].unique(), {*among, *runs["algorithm"]}
     figure, axes = panels(len(datasets), 2 if len(datasets) < 5 else 3, height=2.3, sharey=True)
     spent = np.geomspace(min(50, runs["evaluations"].max() / 2), runs["evaluations"].max(), 80)
     for ax, dataset in zip(axes, datasets, strict=True):
         for algorithm, group in runs[runs["dataset"] == dataset].groupby("algorithm", sort=False):
             curves = [_best_after(steps, spent) for steps in group["improvements"]]
             gap = 100 * (np.median(curves, axis=0) / (best_known[dataset] or 1) - 1)
-            ax.plot(spent, gap.clip(min=0), markevery=(79, 80), **line_style(algorithm))
+            ax.plot(spent, gap.clip(min=0), markevery=(79, 80), **line_style(algorithm, algorithms))
         ax.set_title(title(dataset))
         log_axis(ax, "x", "evaluations")
         gap_axis(ax, "y", "above the best known (%)" * ax.get_subplotspec().is_first_col())  # type: ignore[union-attr]
@@ -86,18 +88,18 @@ def rank_bars(ax: Axes, ranks: pd.Series) -> None:
     ax.grid(False, axis="y")
 
 
-def critical_difference(ax: Axes, test: Friedman) -> None:
+def critical_difference(ax: Axes, test: Friedman, among: Iterable[str] = ()) -> None:
     """Mean ranks on a line; a bar joins algorithms that Conover's test does not tell apart."""
     from scikit_posthocs import critical_difference_diagram
 
-    count = len(test.ranks)
+    count, among = len(test.ranks), {*among, *test.ranks.index}
     margin = 0.03 * count
     drawn = critical_difference_diagram(
         test.ranks,
         test.pairwise,
         ax=ax,
         alpha=ALPHA,
-        color_palette={name: look(name).color for name in test.ranks.index},
+        color_palette={name: look(name, among).color for name in test.ranks.index},
         label_fmt_left="{label}",
         label_fmt_right="{label}",
         text_h_margin=margin,
@@ -118,9 +120,9 @@ def critical_difference(ax: Axes, test: Friedman) -> None:
     ax.grid(False)
 
 
-def line_style(algorithm: str) -> dict[str, Any]:
+def line_style(algorithm: str, among: Iterable[str] = ()) -> dict[str, Any]:
     """Keywords for `Axes.plot` that give an algorithm its look and its name."""
-    return look(algorithm)._asdict() | {
+    return look(algorithm, among)._asdict() | {
         "label": label(algorithm),
         "markersize": 4,
         "linewidth": 1.1,
