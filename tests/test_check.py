@@ -32,7 +32,9 @@ def test_a_printed_value_stands_for_an_interval(text, low, high):
     assert (printed.low, printed.high) == pytest.approx((low, high))
 
 
-@pytest.mark.parametrize("text", ["", "nan", "inf", "-3", "1,2,3", "96.6.5", "1e999", "about 97"])
+@pytest.mark.parametrize(
+    "text", ["", "nan", "inf", "-3", "1,2,3", "96.6.5", "1e999", "about 97", "96 65"]
+)
 def test_other_text_is_refused(text):
     with pytest.raises(ValueError, match="not an objective value"):
         Printed.read(text)
@@ -53,6 +55,7 @@ def test_other_text_is_refused(text):
         ("iris", "78.94", "impossible", "squared distances"),
         ("iris", "96,655", "suboptimal", "thousands"),
         ("wine", "16,292", "optimal", ""),
+        ("wine", "16.292", "impossible", "marks thousands"),
         ("wine", "16,291", "impossible", ""),
         ("wine", "1.63E+04", "inconclusive", ""),
         ("wine", "16530.54", "suboptimal", "cluster means"),

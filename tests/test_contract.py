@@ -107,6 +107,7 @@ def test_init_is_used_and_untouched(run):
         ({"X": [0, 0, -0.0, 5], "k": 3}, "more than the 2 distinct rows"),
         ({"X": [["a"], ["b"]]}, "real numbers"),
         ({"X": np.zeros((0, 2))}, "non-empty"),
+        ({"X": [[1, 0], [1, 1e-160], [1, 3e-160]]}, "too little to square"),
         ({"k": 0}, "k must be"),
         ({"k": 2.5}, "k must be"),
         ({"agnets": 5}, "Unknown parameter 'agnets'. Did you mean 'agents'"),

@@ -32,7 +32,8 @@ class Printed:
 
     @classmethod
     def read(cls, text: str) -> "Printed":
-        plain = re.sub(r"\s", "", text).removeprefix("+").replace("−", "-")
+        plain = re.sub(r"(?<=\d)\s(?=\d{3}(?!\d))|\s*(?=[×x*])|(?<=[×x*])\s*", "", text.strip())
+        plain = plain.removeprefix("+").replace("−", "-")
         plain = re.sub(r"[×x*]10\^", "e", plain)
         if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+(\.\d*)?", plain):
             plain = plain.replace(",", "")
@@ -78,11 +79,15 @@ def check(dataset: str, text: str) -> Check:
             result = other
     if re.fullmatch(r"\s*\d+,\d{3}\s*", text) and result.excess_percent > 10_000:
         notes.append("The comma was read as a thousands separator; write a decimal one as a point.")
+    if re.fullmatch(r"\s*\d+\.\d{3}\s*", text) and result.excess_percent < -99:
+        notes.append("The point was read as a decimal one; leave it out if it marks thousands.")
     return replace(result, notes=notes)
 
 
 def _matching_traps(dataset: str, printed: Printed) -> Iterator[str]:
     """The known values of other problems on this data that the printed one could stand for."""
+    if printed.high - printed.low > 0.01 * printed.value:  # so few digits would match anything
+        return
     with (DATA / "traps.csv").open(encoding="utf-8") as file:
         known = [row for row in csv.DictReader(file) if row["dataset"] == dataset]
     for row in known:
@@ -106,7 +111,10 @@ def _against(dataset: str, printed: Printed) -> Check:
             "explain that."
         )
     elif printed.low > proof.upper:
-        verdict, why = SUBOPTIMAL, f"It is {excess:,.4g}% above the best known value for {data}."
+        verdict, why = (
+            SUBOPTIMAL,
+            f"It is {float(f'{excess:.4g}'):,.12g}% above the best known value for {data}.",
+        )
     elif printed.high - printed.low < PRECISE * printed.value:
         verdict, why = OPTIMAL, f"To its last digit, it agrees with the optimum for {data}."
     else:
