@@ -84,7 +84,8 @@ def interfaces() -> None:
 
         def run(*words: object) -> str:
             arguments = [command, *map(str, words)]
-            return f"{seconds(subprocess.run, arguments, cwd=folder, check=True, capture_output=True):.1f}"
+            taken = seconds(subprocess.run, arguments, cwd=folder, check=True, capture_output=True)
+            return f"{taken:.1f}"
 
         data = {"small.csv": load_dataset("wine").X, "large.csv": blobs(SIZES[-1]).round(4)}
         for name, X in data.items():

@@ -53,6 +53,7 @@ def test_other_text_is_refused(text):
         ("iris-fisher", "96.6555", "suboptimal", "other Iris"),
         ("iris", "97.3259", "suboptimal", "k-means' optimum"),
         ("iris", "78.94", "impossible", "squared distances"),
+        ("iris", "78.85", "impossible", "(Fisher): It matches the optimum of squared"),
         ("iris", "96,655", "suboptimal", "thousands"),
         ("wine", "16,292", "optimal", ""),
         ("wine", "16.292", "impossible", "marks thousands"),

@@ -133,3 +133,12 @@ def test_misspelled_names():
         solve(IRIS, 3, "sso", distance="manhatan")
     with pytest.raises(ValueError, match="tp must be a finite number from 0 to 1"):
         solve(IRIS, 3, "sso", tp=7)
+
+
+def test_an_algorithm_that_scores_only_nan_fails():
+    class Lost:
+        def search(self, problem, rng):
+            problem.cost(np.full((4, 3, 4), np.nan))
+
+    with pytest.raises(ValueError, match="free of NaN"):
+        solve(IRIS, 3, Lost)

@@ -88,8 +88,8 @@ def solve(
     if hasattr(method, "finish") and not problem.reached_target:
         problem.max_evaluations, problem.deadline = cap, started + seconds
         _follow(method.finish, problem, rng, history, progress, inf)
-    if not problem.evaluations and problem.answer is None:
-        raise ValueError("The algorithm neither scored a solution nor returned centers.")
+    if not np.isfinite(problem.best if problem.answer is None else problem.answer).all():
+        raise ValueError("The algorithm neither scored nor returned centers free of NaN and inf.")
 
     centers, labels = problem.solution()
     distances = own_distances(data, centers, labels)

@@ -80,7 +80,7 @@ def gather_methods(algorithms: Entries, evaluations: int) -> list[Method]:
     owns, choices = [], []
     for name, item in algorithms:
         if isinstance(item, str) and ".py" not in item:
-            check_name("algorithm", item, ALGORITHMS)
+            check_name("algorithm", item, [*ALGORITHMS, "FILE.py:Class"])
             own, names = (None, [item]) if name in (None, item) else (ALGORITHMS[item], [name])
         elif isinstance(item, str):
             own = UserFile.read(item)

@@ -59,12 +59,19 @@ def execute(
             raise NotebookFailed(f"{source.stem} failed: {error}. Out of memory?") from error
         finally:
             if manager.has_kernel:
-                run_sync(manager.shutdown_kernel)()  # gently, so that joblib frees shared memory
+                run_sync(_shut_down)(manager)
         notebook = _cleaned(nbformat.read(draft, as_version=4))  # type: ignore[no-untyped-call]
     text = nbformat.writes(notebook) + "\n"  # type: ignore[no-untyped-call]
     write_whole(on_failure if failed and on_failure else target, text)
     if failed:
         raise NotebookFailed(f"{source.stem} failed {_first_error(notebook)}")
+
+
+async def _shut_down(manager: AsyncKernelManager) -> None:
+    """A kill would leak joblib's shared memory, and `shutdown_kernel`'s interrupt can be noisy."""
+    await manager.request_shutdown()
+    await manager.finish_shutdown()
+    await manager.cleanup_resources()
 
 
 def _cleaned(notebook: Any) -> Any:

@@ -49,7 +49,7 @@ class Problem:
         self.X, self.k, self.scoring = X, k, scoring or Scoring()
         self.lower, self.upper = X.min(axis=0), X.max(axis=0)  # GOA Eq. 4
         self.kernel = Kernel(X, self.scoring.distance)
-        self.best: Array = X[:k]  # a placeholder until something is scored
+        self.best: Array = np.full((k, X.shape[1]), np.nan)  # until something is scored
         self.best_cost = inf
         self.improvements: list[tuple[int, float]] = []  # (evaluations, best_cost)
         self.answer: Array | None = None  # set it to end on other centers than the best
@@ -145,6 +145,8 @@ class Problem:
 
     def check_centers(self, name: str, centers: ArrayLike) -> Array:
         """Return one solution, given flat or as (k, features), as (k, features)."""
+        if isinstance(centers, tuple) and len(set(map(np.shape, centers))) > 1:
+            raise ValueError(f"{name} must be the centers alone, not a tuple of several things.")
         values = check_values(name, centers)
         if values.shape not in (self.best.shape, (self.best.size,)):
             raise ValueError(f"{name} must have shape {self.best.shape}, not {values.shape}.")

@@ -70,6 +70,8 @@ def check(dataset: str, text: str) -> Check:
     if dataset in OTHER_IRIS and result.verdict == IMPOSSIBLE:  # papers rarely say which Iris
         other = _against(OTHER_IRIS[dataset], printed)
         if other.verdict == IMPOSSIBLE:
+            others = _matching_traps(other.dataset, printed)
+            notes += [f"On {title(other.dataset)}: {note}" for note in others]
             notes.append("It is below the bounds of both versions of Iris, UCI's and Fisher's.")
         else:
             notes.append(
