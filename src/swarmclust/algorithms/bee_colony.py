@@ -68,8 +68,9 @@ def forage(
     trials = problem.clip(trials.reshape(sources.shape))
     # Accepted in order, since onlookers can visit one source twice.
     outcomes = zip(chosen.tolist(), problem.cost(trials).tolist(), strict=True)
+    known = costs.tolist()
     for bee, (i, cost) in enumerate(outcomes):
-        if cost < costs[i]:
-            sources[i], costs[i], failures[i] = trials[bee], cost, 0
+        if cost < known[i]:
+            sources[i], costs[i], known[i], failures[i] = trials[bee], cost, cost, 0
         else:
             failures[i] += 1

@@ -59,7 +59,7 @@ class Grasshopper:
         Each pair is computed once, in float32, in units of `scale` so that squares fit.
         """
         z = ((centers - centers[0]) / scale).reshape(len(centers), -1).astype(np.float32)
-        total, ones = np.zeros_like(z), np.ones_like(z[0])
+        total, ones = np.zeros(z.shape, z.dtype), np.ones(z.shape[1], z.dtype)
         for i, j, to_agents in _pairs(*z.shape):
             gap = z.take(j, axis=0)  # (pairs, k × features)
             gap -= z.take(i, axis=0)

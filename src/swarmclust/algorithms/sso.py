@@ -133,4 +133,7 @@ def offspring(colony: Colony, radius: float, rng: Generator) -> Array:
 
 def squared_distances(a: Array, b: Array) -> Array:
     """Between spiders that lie around the origin, by one matrix product."""
-    return np.abs(np.vecdot(a, a)[:, None] + np.vecdot(b, b) - (2 * a) @ b.T)
+    squares = (-2 * a) @ b.T
+    squares += np.vecdot(b, b)
+    squares += np.vecdot(a, a)[:, None]
+    return np.abs(squares, out=squares)
