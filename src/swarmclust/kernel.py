@@ -74,7 +74,7 @@ class Kernel:
                 members = block == nearest
                 if np.count_nonzero(members) != nearest.size:  # a tie has only one winner
                     members = one_hot(first_nearest(block), k)
-                owns |= np.logical_or.reduce(members, axis=2)
+                owns |= members[..., 0] | (members.argmax(axis=2) > 0)  # `any`, but faster
             totals += np.einsum("an->a", self.root(nearest))
         if self.too_tight(totals):
             return self.sicd(centers)
