@@ -2,10 +2,12 @@
 
 python benchmarks/bounds.py          measure, on one core
 python benchmarks/bounds.py --save   rewrite data/certificates instead
+python benchmarks/bounds.py FILE...  measure these instead, raw and standardized; k from the labels
 """
 
 import argparse
 import sys
+from pathlib import Path
 from time import perf_counter
 
 from sklearn.datasets import load_breast_cancer, load_digits, load_wine
@@ -15,6 +17,7 @@ from threadpoolctl import threadpool_limits
 from swarmclust.bounds.certificate import FOLDER, verify
 from swarmclust.bounds.certification import certify
 from swarmclust.datasets import SOURCES, DatasetUnavailable, load_dataset, title
+from swarmclust.user_data.loading import load_file
 
 GAP = 1e-5
 HEADER = (
@@ -67,11 +70,23 @@ def wider_sets():
     measure("Digits", load_digits().data, 10)
 
 
+def own_sets(files):
+    print(HEADER)
+    for file in files:
+        data = load_file(file).dataset
+        measure(file.stem, data.X, data.k)
+        measure(f"{file.stem}, standardized", scale(data.X), data.k)
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--save", action="store_true", help="rewrite data/certificates")
-    save = parser.parse_args().save
+    parser.add_argument("files", nargs="*", type=Path, help="tables with a label column")
+    chosen = parser.parse_args()
     with threadpool_limits(1):
-        bundled_sets(save)
-        if not save:
+        if chosen.files:
+            own_sets(chosen.files)
+        else:
+            bundled_sets(chosen.save)
+        if not chosen.files and not chosen.save:
             wider_sets()

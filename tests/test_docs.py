@@ -1,0 +1,62 @@
+"""The manual's examples run, its links lead somewhere, and its findings are the committed ones."""
+
+import doctest
+import json
+import re
+
+import pytest
+
+from swarmclust import driver, objective
+from swarmclust.algorithms import ALGORITHMS
+from swarmclust.bounds import certification
+from swarmclust.files import HOME, NOTEBOOKS
+
+PAGES = [HOME / "README.md", HOME / "data" / "README.md", *sorted(HOME.glob("docs/*.md"))]
+
+
+def text_of(page):
+    return page.read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if "```python" in text_of(page)], ids=lambda page: page.stem
+)
+def test_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {"__name__": "__main__"}
+    for block in re.findall(r"^```python\n(.*?)^```", text_of(page), re.S | re.M):
+        exec(compile(block, page.name, "exec"), names)
+
+
+@pytest.mark.parametrize("module", [driver, objective, certification])
+def test_docstring_examples_hold(module):
+    failed, attempted = doctest.testmod(module)
+    assert attempted
+    assert not failed
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: f"{page.parent.name}/{page.stem}")
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", text_of(page))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_readme_lists_every_page_and_the_manual_every_algorithm():
+    for page in HOME.glob("docs/*.md"):
+        assert f"(docs/{page.name})" in text_of(HOME / "README.md")
+    for name in ALGORITHMS:
+        assert f"| `{name}` |" in text_of(HOME / "docs" / "algorithms.md")
+
+
+def test_the_readme_quotes_the_committed_findings():
+    def facts(notebook, key):
+        cells = json.loads((NOTEBOOKS / "beyond" / f"{notebook}.ipynb").read_bytes())["cells"]
+        outputs = (output for cell in cells for output in cell.get("outputs", ()))
+        found = (output.get("metadata", {}).get("swarmclust", {}) for output in outputs)
+        return next(fact[key] for fact in found if key in fact)
+
+    readme = " ".join(text_of(HOME / "README.md").split())
+    for line in facts("beyond_audit", "findings").splitlines():
+        assert line in readme
+    for notebook in ("beyond_bounds", "beyond_readings", "beyond_equal_budget"):
+        assert facts(notebook, "verdict") in readme
