@@ -30,19 +30,20 @@ Data = dict[str, tuple[np.ndarray, int]]
 Ask = Callable[..., dict[str, Any]]
 
 SEEDS = range(3)
+AGENTS, ITERATIONS = 50, 200  # a run's start and end are timed too
 CMA_SECONDS = 20
 PEERS = {"mealpy": "mealpy==3.0.3", "niapy": "niapy", "pyswarms": "pyswarms", "cma": "cma"}
-# Ours, the peer and its algorithm, agents, iterations, what the time is divided by, the target.
+# Ours, the peer and its algorithm, what the time is divided by, the target.
 SWARMS = [
-    ("goa", "mealpy", "goa", 50, 50, "iteration", 100),
-    ("sso", "mealpy", "sso", 50, 50, "iteration", 50),
-    ("pso", "pyswarms", "pso", 50, 200, "iteration", 2),
-    ("abc", "niapy", "abc", 50, 50, "evaluation", 10),
-    ("abc", "mealpy", "abc", 50, 50, "evaluation", 10),
-    ("ega", "niapy", "ga", 50, 50, "evaluation", 10),
-    ("ega", "mealpy", "ga", 50, 50, "evaluation", 10),
-    ("kga", "niapy", "ga", 50, 50, "evaluation", 10),
-    ("kga", "mealpy", "ga", 50, 50, "evaluation", 10),
+    ("goa", "mealpy", "goa", "iteration", 100),
+    ("sso", "mealpy", "sso", "iteration", 50),
+    ("pso", "pyswarms", "pso", "iteration", 2),
+    ("abc", "niapy", "abc", "evaluation", 10),
+    ("abc", "mealpy", "abc", "evaluation", 10),
+    ("ega", "niapy", "ga", "evaluation", 10),
+    ("ega", "mealpy", "ga", "evaluation", 10),
+    ("kga", "niapy", "ga", "evaluation", 10),
+    ("kga", "mealpy", "ga", "evaluation", 10),
 ]
 
 
@@ -92,18 +93,18 @@ def table(*rows: list[Any]) -> None:
 def swarms(data: Data, ask: Ask) -> None:
     best = {name: solve(X, k).objective for name, (X, k) in data.items()}
     overall, detail = [], []
-    for algorithm, library, theirs, agents, iterations, unit, target in SWARMS:
+    for algorithm, library, theirs, unit, target in SWARMS:
         found = []
         for name, (X, k) in data.items():
             pairs = []
             for seed in SEEDS:  # in turns, so that both meet the same machine
                 peer = ask(
-                    library, name, seed=seed, name=theirs, agents=agents, iterations=iterations
+                    library, name, seed=seed, name=theirs, agents=AGENTS, iterations=ITERATIONS
                 )
-                ours = solve(X, k, algorithm, seed, iterations, agents=agents)
+                ours = solve(X, k, algorithm, seed, ITERATIONS, agents=AGENTS)
                 sides = [
                     (ours.seconds, len(ours.history) - 1, ours.evaluations, ours.objective),
-                    (peer["seconds"], iterations, peer["evaluations"], peer["objective"]),
+                    (peer["seconds"], ITERATIONS, peer["evaluations"], peer["objective"]),
                 ]
                 pairs.append(
                     [
@@ -157,7 +158,7 @@ def kmedian(data: Data, ask: Ask) -> None:
                 "{} / {}".format(*reached),
                 f"{ratios[-1]:,.0f}x",
                 f"{1e3 * timed_seconds:.1f} / {1e3 * seconds:.1f}",
-                f"{timed_objective / best - 1:.3%} / {kmeans / best - 1:.3%}",
+                f"{max(0, timed_objective / best - 1):.3%} / {kmeans / best - 1:.3%}",
             ]
         )
     columns = ["Dataset", "ms to 0.01%, ours / pycma's", "Runs of 5 that got there", "Ratio"]

@@ -59,7 +59,7 @@ def findings(
     worst = s[list(SSO_CHANGES.values())].idxmax()
     medians = goa_runs.pivot_table("gap", "dataset", "variant", "median")
     as_good = int((medians["no swarm"] <= medians[""] + NEGLIGIBLE).sum())
-    return f"the local search alone matches GOA-LS on {as_good} of {len(medians)} datasets", (
+    return f"local search alone ties or beats GOA-LS in {as_good} of {len(medians)} medians", (
         "On average over the datasets, in percent above the best known value:\n\n"
         f"- The grasshoppers alone end at {g['no local search']:.2f}; the printed single sweep "
         f"gives {g['as printed']:.2f}, and sweeps until no gain {g['']:.2f}. The local search "

@@ -73,7 +73,7 @@ def printed_claims() -> list[Claim]:
 
 def stability_claims(runs: pd.DataFrame) -> list[Claim]:
     """Figure 3's claim, with stability read as a small distance from best to worst."""
-    item, text = "GOA Figure 3", "GOA-LS varies least between runs on every dataset"
+    item, text = "GOA Figure 3", "GOA-LS has the smallest range from best to worst on every dataset"
     best = our_grid(runs, "best")
     spread = our_grid(runs, "worst") - best
     spread = spread.mask(spread < TIE_TOLERANCE * best, 0)  # rounding is no spread
