@@ -47,6 +47,7 @@ def figure(rows: pd.DataFrame, solver: pd.DataFrame) -> Figure:
     datasets = list(rows["dataset"].unique())
     place = rows["dataset"].map(datasets.index)
     printed = gaps(rows.assign(paper=rows["paper"].str.replace(",", "").astype(float)), "paper")
+    printed = printed.mask((rows[STANDING] == OPTIMAL) & (printed < 0), 0)  # only truncated
     jitter = 0.11 * np.sin(2.4 * np.arange(len(rows)))  # only to part equal values
     figure, (ax,) = panels(height=1.5 + 0.52 * len(datasets))
     ax.axvspan(-8, 0, color="0.92", linewidth=0)
@@ -96,19 +97,15 @@ def findings(rows: pd.DataFrame, claims: pd.DataFrame) -> str:
         + (f": {where}." if where else ".")
         + f" {(rows[STANDING] == OPTIMAL).sum()} of all {len(rows)} are optimal."
     )
-    proposed = rows[(rows["algorithm"] == "goa-ls") & (rows["statistic"] == "best")]
-    words = {
-        REPRODUCED: "is reproduced",
-        BETTER: "is beaten by our rerun",
-        MISSED: "is not reproduced",
-    }
-    parts = [
-        f"{words[word]} on {', '.join(map(title, group['dataset']))}"
-        for word, group in proposed.groupby("verdict", sort=False)
-        if word in words
-    ]
-    if parts:
-        lines.append(f"The best printed value of {label('goa-ls')} {'; '.join(parts)}.")
+    judged = rows[rows["verdict"].isin((REPRODUCED, BETTER, MISSED))]
+    for name, statistic in (("goa-ls", "best"), ("goa-ls", "average"), ("sso", "average")):
+        own = judged[(judged["algorithm"] == name) & (judged["statistic"] == statistic)]
+        parts = [
+            f"{word} on {', '.join(map(title, group['dataset']))}"
+            for word, group in own.groupby("verdict", sort=False)
+        ]
+        if parts:
+            lines.append(f"{label(name)}'s {statistic} run: {'; '.join(parts)}.")
     lines.append(
         f"Of the {len(claims)} statements that we test: {tally(claims['verdict'])}. They include "
         "every inconsistency that we noticed in print, so they are no fair sample."
