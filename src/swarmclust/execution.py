@@ -22,6 +22,24 @@ class NotebookFailed(RuntimeError):
     """Names the notebook, the cell and the error."""
 
 
+class _Manager(AsyncKernelManager):
+    """nbclient leaves a manager that it was given, and its own client of it, for us to close."""
+
+    made: Any = None
+
+    def client(self, **options: Any) -> Any:
+        self.made = super().client(**options)
+        return self.made
+
+    async def close(self) -> None:
+        """A kill would leak joblib's shared memory, and `shutdown_kernel`'s interrupt is noisy."""
+        await self.request_shutdown()
+        await self.finish_shutdown()
+        if self.made:
+            self.made.stop_channels()
+        await self.cleanup_resources()
+
+
 def execute(
     source: Path, target: Path, parameters: dict[str, Any], on_failure: Path | None = None
 ) -> None:
@@ -36,7 +54,7 @@ def execute(
     with TemporaryDirectory() as scratch:
         # With no directories to search, it uses this very Python. A blocking manager would wait
         # forever for a kernel that has died.
-        manager = AsyncKernelManager(
+        manager = _Manager(
             kernel_name="python3", kernel_spec_manager=KernelSpecManager(kernel_dirs=[])
         )
         if sys.platform != "win32":
@@ -59,19 +77,12 @@ def execute(
             raise NotebookFailed(f"{source.stem} failed: {error}. Out of memory?") from error
         finally:
             if manager.has_kernel:
-                run_sync(_shut_down)(manager)
+                run_sync(manager.close)()
         notebook = _cleaned(nbformat.read(draft, as_version=4))  # type: ignore[no-untyped-call]
     text = nbformat.writes(notebook) + "\n"  # type: ignore[no-untyped-call]
     write_whole(on_failure if failed and on_failure else target, text)
     if failed:
         raise NotebookFailed(f"{source.stem} failed {_first_error(notebook)}")
-
-
-async def _shut_down(manager: AsyncKernelManager) -> None:
-    """A kill would leak joblib's shared memory, and `shutdown_kernel`'s interrupt can be noisy."""
-    await manager.request_shutdown()
-    await manager.finish_shutdown()
-    await manager.cleanup_resources()
 
 
 def _cleaned(notebook: Any) -> Any:
