@@ -61,13 +61,18 @@ def plan(
     return chosen
 
 
+def is_reduced(chosen: Plan) -> bool:
+    """Whether any notebook departs from the paper profile."""
+    return any(parameters != notebook.paper for notebook, parameters in chosen)
+
+
 def reproduce(
     chosen: Plan, out: Path, jobs: int, say: Callable[[str], None], scheduler: str | None = None
 ) -> list[str]:
     """Execute a plan into `out`, and return a message for each notebook that failed."""
     out, failures, done = out.expanduser().resolve(), [], []
     committed = catalogue.holds_committed_results(out)
-    if committed and any(parameters != notebook.paper for notebook, parameters in chosen):
+    if committed and is_reduced(chosen):
         raise ValueError(
             "A reduced run may not replace the committed results. Choose another --out, or use "
             "--profile paper with no --seeds or --datasets."

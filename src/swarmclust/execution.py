@@ -1,7 +1,6 @@
 """Execute one notebook with papermill, and clean it for keeping."""
 
 import logging
-import re
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -47,8 +46,9 @@ def execute(
 
     The saved notebook has no injected cell, so a reader's edit of its parameters takes effect.
     """
+    known = Notebook.read(source).quick
     for name in parameters:  # papermill would only warn
-        check_name(f"parameter of {source.stem}", name, Notebook.read(source).quick)
+        check_name(f"parameter of {source.stem}", name, known)
     # Papermill warns that it cannot read parameters on commented lines with "=", checked above.
     logging.getLogger("papermill").setLevel(logging.ERROR)
     with TemporaryDirectory() as scratch:
@@ -62,9 +62,8 @@ def execute(
         draft, failed = Path(scratch, "draft.ipynb"), False
         try:
             papermill.execute_notebook(
-                *(
-                    re.sub(r"[{}]", r"\g<0>\g<0>", str(p)) for p in (source, draft)
-                ),  # it formats them
+                _literal(source),
+                _literal(draft),
                 parameters,
                 kernel_name="python3",
                 progress_bar=False,
@@ -83,6 +82,11 @@ def execute(
     write_whole(on_failure if failed and on_failure else target, text)
     if failed:
         raise NotebookFailed(f"{source.stem} failed {_first_error(notebook)}")
+
+
+def _literal(path: Path) -> str:
+    """Papermill takes a path for a format string."""
+    return str(path).replace("{", "{{").replace("}", "}}")
 
 
 def _cleaned(notebook: Any) -> Any:

@@ -60,6 +60,7 @@ def cluster(
 ) -> None:
     """Cluster the rows of your own file. Its layout is detected unless you give it."""
     from swarmclust.algorithms import build
+    from swarmclust.algorithms.user_file import explain
     from swarmclust.user_data.analysis import analyze
     from swarmclust.user_data.loading import WARNING, load_file
     from swarmclust.user_data.text import describe
@@ -101,7 +102,7 @@ def cluster(
         except Exception as error:
             if ".py" not in algorithm or isinstance(error, ValueError):
                 raise
-            raise ValueError(f"{algorithm} failed: {type(error).__name__}: {error}") from None
+            raise ValueError(f"{algorithm} failed: {explain(error, algorithm)}") from None
         if out is not None:
             status("writing the results")
             written = [str(path) for path in write_outputs(analysis, out)]

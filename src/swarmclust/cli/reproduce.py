@@ -38,7 +38,7 @@ def reproduce(
     names = None if datasets is None else [name.strip() for name in datasets.split(",")]
     chosen = batch.plan(profile, only, names, **({} if seeds is None else {"seeds": seeds}))
     site_folder(out)  # refuse someone else's site/ before the long run
-    if any(parameters != notebook.paper for notebook, parameters in chosen):
+    if batch.is_reduced(chosen):
         print("This is a reduced run; --profile paper alone uses the papers' budgets.")
     failures = batch.reproduce(
         chosen, out, jobs or cpu_count(), lambda x: print(x, flush=True), scheduler
