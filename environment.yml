@@ -18,4 +18,4 @@ dependencies:
       - seaborn==0.13.2
       - threadpoolctl==3.8.0
       # The project, with JupyterLab and the rest. Editable, so that a change in src/ takes effect.
-      - -e .
+      - -e .[lab]

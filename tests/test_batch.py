@@ -9,10 +9,11 @@ import pytest
 from nbformat.v4 import new_code_cell
 from typer.testing import CliRunner
 
-from swarmclust import batch, catalogue
 from swarmclust.cli import app
-from swarmclust.execution import execute
+from swarmclust.experiment import catalogue
 from swarmclust.report.study import Study
+from swarmclust.reproduce import batch
+from swarmclust.reproduce.execution import execute
 
 
 def names(**arguments):

@@ -6,13 +6,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from swarmclust import catalogue, load_dataset, solve
+from swarmclust import load_dataset, solve
 from swarmclust.algorithms import ALGORITHMS
 from swarmclust.datasets import SOURCES
+from swarmclust.experiment import catalogue
+from swarmclust.experiment.grid import labels_of
 from swarmclust.files import HOME, NOTEBOOKS
 from swarmclust.objective import own_distances
 from swarmclust.run_table import read_runs
-from swarmclust.runs import labels_of
 
 
 @pytest.fixture(scope="module")

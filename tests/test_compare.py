@@ -9,13 +9,14 @@ from scipy.optimize import differential_evolution
 from scipy.stats import friedmanchisquare
 
 import swarmclust
-from swarmclust import comparison, load_dataset, solve
+from swarmclust import load_dataset, solve
 from swarmclust.bounds.certificate import bundled
-from swarmclust.catalogue import Notebook
 from swarmclust.cli import main
-from swarmclust.comparison import run_comparison
-from swarmclust.execution import execute
+from swarmclust.comparison import race as comparison
+from swarmclust.comparison.race import run_comparison
+from swarmclust.experiment.catalogue import Notebook
 from swarmclust.report import plots
+from swarmclust.reproduce.execution import execute
 from swarmclust.run_table import read_runs
 
 MINE = """from __future__ import annotations

@@ -8,10 +8,12 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from swarmclust import batch, load_dataset, parallel
-from swarmclust.comparison import run_comparison
+from swarmclust import load_dataset
+from swarmclust.comparison.race import run_comparison
+from swarmclust.experiment import parallel
+from swarmclust.experiment.grid import Method, run_grid
+from swarmclust.reproduce import batch
 from swarmclust.run_table import read_runs, tidy
-from swarmclust.runs import Method, run_grid
 
 distributed = pytest.importorskip("distributed")
 

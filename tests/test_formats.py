@@ -11,7 +11,7 @@ import pytest
 
 from swarmclust.files import HOME
 from swarmclust.report.formats import show, to_csv, to_html, to_latex
-from swarmclust.verdicts import verdict
+from swarmclust.report.verdicts import verdict
 
 ODD = ["=1+1", "@SUM(A1)", "-2+3", "-2.5", "[a]_b & 100% $x$ #{}~^", r"\input{x}", "<b>*†"]
 TABLE = pd.DataFrame({"=name": ODD, "value": np.linspace(-1, 1, len(ODD))})

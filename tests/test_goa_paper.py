@@ -14,8 +14,8 @@ from swarmclust.papers import (
     goa_ranks,
     goa_setup,
 )
-from swarmclust.published import published, published_centers
 from swarmclust.report import plots
+from swarmclust.report.published import published, published_centers
 from swarmclust.report.study import Study
 
 BEST_ROW = {

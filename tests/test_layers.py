@@ -8,16 +8,16 @@ from swarmclust.files import PACKAGE
 
 # From the bottom up. A module may import from its own layer, and from those before it.
 LAYERS = {
-    "basics": "checks files catalogue verdicts",
-    "datasets": "datasets artificial published",
-    "objective": "objective kernel problem metrics",
+    "basics": "checks files progress",
+    "datasets": "datasets artificial",
+    "objective": "objective kernel problem metrics stats",
     "algorithms": "algorithms*",
     "driver": "driver estimator",
     "bounds": "bounds*",
-    "runs": "worker parallel runs run_table",
-    "tables, statistics and plots": "stats report*",
-    "what notebooks and commands call": "papers* beyond* user_data* entries",
-    "running and publishing notebooks": "execution progress batch comparison site*",
+    "runs": "run_table experiment*",
+    "notebooks and users' files": "report* user_data* papers* beyond*",
+    "running and publishing notebooks": "reproduce* site*",
+    "comparing": "comparison*",
     "command line": "cli*",
 }
 MODULES = {

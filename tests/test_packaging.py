@@ -13,8 +13,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from swarmclust import catalogue
-from swarmclust.execution import execute
+from swarmclust.experiment import catalogue
+from swarmclust.reproduce.execution import execute
 
 ROOT = Path(__file__).parents[1]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]

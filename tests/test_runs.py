@@ -8,9 +8,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from swarmclust import load_dataset, run_table, runs, solve, worker
+from swarmclust import load_dataset, run_table, solve
+from swarmclust.experiment import grid as runs
+from swarmclust.experiment import worker
+from swarmclust.experiment.grid import Method, labels_of, run_grid
 from swarmclust.report.formats import to_csv
-from swarmclust.runs import Method, labels_of, run_grid
 
 IRIS = load_dataset("iris")
 SHORT = {"iterations": 5}
@@ -55,7 +57,7 @@ def test_the_cache_serves_equal_runs(tmp_path):
     assert runs_made(tmp_path, methods=METHODS, seeds=range(2)) == 0
     again = run_grid([IRIS], METHODS, range(2), tmp_path)
     pd.testing.assert_frame_equal(run_table.tidy(first), run_table.tidy(again), check_exact=True)
-    spelled_out = Method("goa", settings={"iterations": 10, "agents": 50}, variant="other")
+    spelled_out = Method("goa", **{"iterations": 10, "agents": 50}, variant="other")
     assert runs_made(tmp_path, methods=[spelled_out], budget=0.5) == 0
 
 
@@ -126,8 +128,8 @@ def test_a_killed_job_resumes(tmp_path):
 import sys
 from pathlib import Path
 from swarmclust import load_dataset
-from swarmclust.runs import Method, run_grid
-method = Method("goa", settings={"iterations": 5})
+from swarmclust.experiment.grid import Method, run_grid
+method = Method("goa", **{"iterations": 5})
 run_grid([load_dataset("iris")], [method], range(10_000), Path(sys.argv[1]))
 """
     job = subprocess.Popen([sys.executable, "-c", script, tmp_path])

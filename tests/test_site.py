@@ -16,7 +16,7 @@ from matplotlib.image import imsave
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 from playwright.sync_api import sync_playwright
 
-from swarmclust import catalogue
+from swarmclust.experiment import catalogue
 from swarmclust.files import HOME, write_whole
 from swarmclust.site import overview
 from swarmclust.site.build import build_site

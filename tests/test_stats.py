@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from swarmclust.published import published
 from swarmclust.report import plots
+from swarmclust.report.published import published
 from swarmclust.report.theme import panels
 from swarmclust.stats import ALPHA, friedman, tied_ranks
 

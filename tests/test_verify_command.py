@@ -35,7 +35,7 @@ def run(tmp_path, monkeypatch, capsys):
 @pytest.fixture(scope="module")
 def claim(tmp_path_factory):
     """The certificate that `cluster` writes for a.csv."""
-    from swarmclust.cli.cluster import cluster
+    from swarmclust.cli.cluster_command import cluster
 
     folder = tmp_path_factory.mktemp("claim")
     (folder / "a.csv").write_text(TABLE)

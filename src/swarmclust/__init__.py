@@ -1,7 +1,20 @@
 """Swarm-based clustering: two papers reproduced, and set against a proved optimum."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:  # what editors and type checkers see
+    from swarmclust.bounds.certificate import Certificate as Certificate
+    from swarmclust.bounds.certification import certify as certify
+    from swarmclust.comparison.race import compare as compare
+    from swarmclust.datasets import load_dataset as load_dataset
+    from swarmclust.driver import Result as Result
+    from swarmclust.driver import solve as solve
+    from swarmclust.estimator import SwarmClustering as SwarmClustering
+    from swarmclust.objective import sicd as sicd
+    from swarmclust.problem import Problem as Problem
+    from swarmclust.problem import objective_function as objective_function
+    from swarmclust.stats import friedman as friedman
 
 # Each name is imported on first use, so `import swarmclust` and `--help` load no heavy library.
 _HOMES = {
@@ -10,7 +23,7 @@ _HOMES = {
     "Result": "driver",
     "SwarmClustering": "estimator",
     "certify": "bounds.certification",
-    "compare": "comparison",
+    "compare": "comparison.race",
     "friedman": "stats",
     "load_dataset": "datasets",
     "objective_function": "problem",

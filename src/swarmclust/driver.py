@@ -28,6 +28,8 @@ class Result:
     fitness: float  # the algorithm's own measure of them: the same, or Manhattan, or Eq. 13
     evaluations: int
     history: Array  # the best so far: at the start, then after each iteration and final step
+    spent: Array  # the evaluations at each entry of `history`
+    iterations: int  # of the search alone: `history[iterations]` is where a final phase starts
     improvements: Array  # (improvements, 2): the evaluations spent, and the new best
     seconds: float
 
@@ -83,8 +85,9 @@ def solve(
     problem.max_evaluations = max(1, int(cap * share)) if cap < inf else inf
     problem.time_limit = max(seconds * share, 1e-9) if seconds < inf else inf
     problem.deadline = started + problem.time_limit
-    history: list[float] = []
+    history: list[tuple[float, int]] = []  # the best cost, and the evaluations spent
     _follow(method.search, problem, rng, history, progress, problem.iterations)
+    searched = len(history) - 1
     if hasattr(method, "finish") and not problem.reached_target:
         problem.max_evaluations, problem.deadline = cap, started + seconds
         _follow(method.finish, problem, rng, history, progress, inf)
@@ -99,7 +102,9 @@ def solve(
         objective=float(distances.sum()),
         fitness=_fitness(problem, centers, labels, distances),
         evaluations=problem.evaluations,
-        history=np.array(history),
+        history=np.array(history)[:, 0],
+        spent=np.array(history)[:, 1].astype(int),
+        iterations=searched,
         improvements=np.array(problem.improvements).reshape(-1, 2),
         seconds=perf_counter() - started,
     )
@@ -109,7 +114,7 @@ def _follow(
     phase: Callable[[Problem, np.random.Generator], Any],
     problem: Problem,
     rng: np.random.Generator,
-    history: list[float],
+    history: list[tuple[float, int]],
     progress: Callable[[Problem], None] | None,
     iterations: float,
 ) -> None:
@@ -122,7 +127,7 @@ def _follow(
         try:
             while isinstance(steps, Generator) and len(history) <= iterations:
                 next(steps)
-                history.append(problem.best_cost)
+                history.append((problem.best_cost, problem.evaluations))
                 problem.iteration = len(history) - 1
                 if progress:
                     progress(problem)
@@ -139,8 +144,8 @@ def _follow(
             returned = end.value
     if returned is not None:
         problem.answer = problem.check_centers("The centers that the algorithm returned", returned)
-    if not history or problem.best_cost < history[-1]:  # an iteration that the budget cut short
-        history.append(problem.best_cost)
+    if not history or problem.best_cost < history[-1][0]:  # the budget cut an iteration short
+        history.append((problem.best_cost, problem.evaluations))
 
 
 def _fitness(problem: Problem, centers: Array, labels: Labels, distances: Array) -> float:

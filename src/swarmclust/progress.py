@@ -1,59 +1,71 @@
-"""The batch run's progress: a line per notebook and, in a terminal, bars with the time left."""
+"""The one progress display: for a terminal, a log, or a running notebook cell."""
 
-from collections.abc import Callable, Iterable
-from contextlib import suppress
-from pathlib import Path
 from time import monotonic
+from typing import Any, Self
 
-from rich.console import Console, RenderableType
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 
-from swarmclust.report.formats import time_left
+QUIET_SECONDS = 1.0  # work that ends sooner shows nothing
+SCREEN_SECONDS = 0.25  # between updates
+LOG_SECONDS = 10.0
 
 
-class BatchProgress(Progress):
-    """The running notebook reports its runs by writing "done total" to `file`."""
+class Status:
+    """Call it with what is going on and, for a bar and the time left, how much of it is done.
 
-    def __init__(self, notebooks: int, file: Path, say: Callable[[str], None]) -> None:
-        self.file, self.say, self.total, self.done = file, say, notebooks, 0
-        self.began = self.lap = monotonic()
-        self.name = ""
-        console = Console(stderr=True)
-        super().__init__(
-            *(
-                "{task.description}",
-                BarColumn(),
-                MofNCompleteColumn(),
-                TimeRemainingColumn(),
-                "left",
-            ),
-            console=console,
+    It writes to standard error, and leaves nothing behind on a screen or in a notebook.
+    """
+
+    def __init__(self) -> None:
+        self.console = Console(stderr=True)
+        self.bar = Progress(
+            TextColumn("{task.description}", markup=False),
+            console=self.console,
             transient=True,
-            disable=not console.is_terminal,
-            refresh_per_second=2,
+            auto_refresh=False,
+            redirect_stdout=False,
             speed_estimate_period=3600,
         )
-        self.overall = self.add_task("notebooks", total=notebooks)
-        self.runs = self.add_task("", visible=False)
+        self.task = self.bar.add_task("", total=None)
+        self.due = monotonic() + QUIET_SECONDS
+        self.cell_output: Any = None
 
-    def begin(self, name: str) -> None:
-        self.name, self.lap = name, monotonic()
-        self.file.unlink(missing_ok=True)
-        self.update(self.overall, description=name, advance=0)
-        self.reset(self.runs, description="  its runs", visible=False)
+    def __enter__(self) -> Self:
+        return self
 
-    def finish(self, outcome: str) -> None:
-        self.done += 1
-        self.advance(self.overall)
-        now = monotonic()
-        seconds = (now - self.began) * (self.total / self.done - 1)
-        left = time_left(seconds) if self.done < self.total else ""
-        self.say(
-            f"[{self.done}/{self.total}] {self.name}: {outcome} in {now - self.lap:.0f} s{left}"
-        )
+    def __exit__(self, *error: object) -> None:
+        if self.bar.live.is_started:
+            self.bar.stop()
+        if self.cell_output:
+            self.cell_output.update({}, raw=True)
 
-    def get_renderables(self) -> Iterable[RenderableType]:
-        with suppress(FileNotFoundError):
-            done, total = map(int, self.file.read_text().split())
-            self.update(self.runs, completed=done, total=total, visible=done < total)
-        return super().get_renderables()
+    def __call__(self, text: str, done: float = 0, total: float | None = None) -> None:
+        self.bar.update(self.task, description=text, completed=done, total=total)
+        if monotonic() < self.due:
+            return
+        self.bar.columns = self.bar.columns[:1]
+        if total:
+            self.bar.columns += (BarColumn(20), TimeRemainingColumn(), "left")
+        self.due = monotonic() + SCREEN_SECONDS
+        if self.console.is_jupyter:
+            self._show_in_cell()
+        elif self.console.is_terminal:
+            self.bar.start()
+            self.bar.refresh()
+        else:
+            self.due = monotonic() + LOG_SECONDS
+            self.console.print(self.bar.get_renderable())
+
+    def say(self, text: str) -> None:
+        """Print a line that stays."""
+        self.console.print(text, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+    def _show_in_cell(self) -> None:
+        """Rich's own live display would need ipywidgets here."""
+        from IPython.display import DisplayHandle
+
+        if self.cell_output is None:
+            self.cell_output = DisplayHandle()  # type: ignore[no-untyped-call]
+            self.cell_output.display({}, raw=True)
+        self.cell_output.update(self.bar.get_renderable())

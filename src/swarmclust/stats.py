@@ -8,9 +8,9 @@ import pandas as pd
 from scipy import stats
 
 from swarmclust.checks import Array, check_name, check_number
-from swarmclust.verdicts import TIE_TOLERANCE
 
 ALPHA = 0.05
+TIE_TOLERANCE = 1e-6  # values this close, relatively, are equal
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,6 +7,7 @@ from matplotlib.lines import Line2D
 
 from swarmclust.bounds.check import IMPOSSIBLE, INCONCLUSIVE, NOT_COMPARABLE, OPTIMAL
 from swarmclust.datasets import title
+from swarmclust.experiment.grid import Method
 from swarmclust.papers import goa_claims, sso_claims
 from swarmclust.papers.claims import claims_table
 from swarmclust.report.names import label, look
@@ -14,8 +15,7 @@ from swarmclust.report.plots import gap_axis
 from swarmclust.report.study import Study, tally
 from swarmclust.report.tables import gaps
 from swarmclust.report.theme import panels
-from swarmclust.runs import Method
-from swarmclust.verdicts import BETTER, MISSED, REPRODUCED
+from swarmclust.report.verdicts import BETTER, MISSED, REPRODUCED
 
 STANDING = "paper vs bound"
 PAPERS = {"GOA": ("o", look("goa-ls").color), "SSO": ("s", look("sso").color)}  # marker, color

@@ -4,11 +4,11 @@ import pandas as pd
 
 from swarmclust.algorithms import ALGORITHMS
 from swarmclust.beyond.gaps import by_dataset, with_gaps
+from swarmclust.experiment.grid import Method
 from swarmclust.report.names import label
 from swarmclust.report.study import Study
-from swarmclust.runs import Method
+from swarmclust.report.verdicts import NEGLIGIBLE
 from swarmclust.stats import ALPHA, Friedman, friedman
-from swarmclust.verdicts import NEGLIGIBLE
 
 PROPOSED = ("kmedian", "goa", "goa-ls", "ls", "sso", "ssokc", "issokc", "ilssokc")
 # One start of k-means would leave nearly all of its budget unspent.
@@ -17,14 +17,14 @@ SETTINGS = {"kmeans": {"agents": 20, "restart": True}}
 
 def runs(study: Study) -> pd.DataFrame:
     cap = {"max_evaluations": study.settings["evaluations"]}
-    methods = [Method(name, settings=cap | SETTINGS.get(name, {})) for name in ALGORITHMS]
+    methods = [Method(name, **cap | SETTINGS.get(name, {})) for name in ALGORITHMS]
     found = with_gaps(study.run(methods))
     return found.assign(reached=100.0 * (found["gap"] <= NEGLIGIBLE))
 
 
 def short_runs(study: Study) -> pd.DataFrame:
     """One very short run of each algorithm on the first dataset, which any machine can repeat."""
-    methods = [Method(name, settings={"max_evaluations": 400}) for name in ALGORITHMS]
+    methods = [Method(name, **{"max_evaluations": 400}) for name in ALGORITHMS]
     return study.run(methods, list(study.data)[:1], seeds=[0])
 
 

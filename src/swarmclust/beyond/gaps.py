@@ -9,7 +9,7 @@ from swarmclust.report.names import label, look
 from swarmclust.report.plots import gap_axis
 from swarmclust.report.tables import gaps
 from swarmclust.report.theme import panels
-from swarmclust.verdicts import UNAVAILABLE
+from swarmclust.report.verdicts import UNAVAILABLE
 
 GAP = "above the best known (%)"
 

@@ -4,10 +4,10 @@ import pandas as pd
 
 from swarmclust.algorithms import PRESETS
 from swarmclust.beyond.gaps import by_dataset, with_gaps
+from swarmclust.experiment.grid import Method
 from swarmclust.papers import goa
 from swarmclust.report.study import Study
-from swarmclust.runs import Method
-from swarmclust.verdicts import NEGLIGIBLE
+from swarmclust.report.verdicts import NEGLIGIBLE
 
 SSO_CHANGES = {"fitness": "Eq. 13", "distance_scale": "raw vibrations", "attractor": "no memory"}
 
@@ -20,7 +20,7 @@ def grasshoppers(study: Study) -> pd.DataFrame:
     short = {"start": "points", "iterations": max(1, study.settings["goa_iterations"] // 10)}
     others = [
         goa.proposed(study),
-        Method("goa-ls", settings=short, variant="from rows, T/10"),
+        Method("goa-ls", **short, variant="from rows, T/10"),
         Method("ls", variant="no swarm"),
     ]
     return with_gaps(pd.concat([swarm, printed, study.run(others)], ignore_index=True))
@@ -29,7 +29,7 @@ def grasshoppers(study: Study) -> pd.DataFrame:
 def spiders(study: Study) -> pd.DataFrame:
     """Our default, each printed detail restored alone, and all three together."""
     single = [
-        Method("sso", settings={name: value}, variant=SSO_CHANGES[name])
+        Method("sso", **{name: value}, variant=SSO_CHANGES[name])
         for name, value in PRESETS["literal"]["sso"].items()
     ]
     printed = Method("sso", "literal", variant="as printed")
@@ -39,7 +39,7 @@ def spiders(study: Study) -> pd.DataFrame:
 def centers(study: Study) -> pd.DataFrame:
     """The GOA paper's baselines with their centers confined to cluster means, and free."""
     methods = [
-        Method(name, settings={"centers": kind}, variant=kind)
+        Method(name, **{"centers": kind}, variant=kind)
         for name in PRESETS["goa-paper"]
         for kind in ("mean", "free")
     ]

@@ -5,12 +5,12 @@ from io import TextIOWrapper
 
 import typer
 
-from swarmclust.cli.check import check
-from swarmclust.cli.cluster import cluster
-from swarmclust.cli.compare import compare
-from swarmclust.cli.reproduce import reproduce
-from swarmclust.cli.site import site
-from swarmclust.cli.verify import verify
+from swarmclust.cli.check_command import check
+from swarmclust.cli.cluster_command import cluster
+from swarmclust.cli.compare_command import compare
+from swarmclust.cli.reproduce_command import reproduce
+from swarmclust.cli.site_command import site
+from swarmclust.cli.verify_command import verify
 
 app = typer.Typer(
     help="Swarm-based clustering: two papers reproduced, and set against a proved optimum.",

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from swarmclust.verdicts import MISSED, REPRODUCED, UNAVAILABLE
+from swarmclust.report.verdicts import MISSED, REPRODUCED, UNAVAILABLE
 
 NO_BOUND = "not applicable"
 NO_RUNS = "No runs."

@@ -9,13 +9,13 @@ import pandas as pd
 from swarmclust.algorithms import PRESETS
 from swarmclust.bounds.check import IMPOSSIBLE, RANDOM_DRAWS
 from swarmclust.datasets import title
+from swarmclust.experiment.grid import Method
 from swarmclust.papers.claims import listed
-from swarmclust.published import published
 from swarmclust.report.names import label
+from swarmclust.report.published import published
 from swarmclust.report.study import Study, tally
 from swarmclust.report.tables import beside_paper, bounds, by_statistic, summary, with_bound
-from swarmclust.runs import Method
-from swarmclust.verdicts import MISSED
+from swarmclust.report.verdicts import MISSED
 
 DATASETS = ("iris", "wine", "art1", "art2", "thyroid", "cmc", "glass")
 PROPOSED = "goa-ls"
@@ -29,8 +29,8 @@ def proposed(study: Study, literal: bool = False) -> Method:
     """GOA with local search: our default reading, or the printed single sweep."""
     settings = {"iterations": study.settings["goa_iterations"]}
     if literal:
-        return Method(PROPOSED, "literal", settings, variant="as printed")
-    return Method(PROPOSED, settings=settings)
+        return Method(PROPOSED, "literal", variant="as printed", **settings)
+    return Method(PROPOSED, **settings)
 
 
 def runs(study: Study, datasets: Sequence[str] | None = None) -> pd.DataFrame:

@@ -11,9 +11,9 @@ from swarmclust.datasets import load_dataset, title
 from swarmclust.objective import assign, sicd
 from swarmclust.papers import goa
 from swarmclust.papers.claims import Claim
-from swarmclust.published import CENTER_TABLES, published_centers
+from swarmclust.report.published import CENTER_TABLES, published_centers
 from swarmclust.report.study import Study
-from swarmclust.verdicts import REPRODUCED, verdict
+from swarmclust.report.verdicts import REPRODUCED, verdict
 
 
 def matched(ours: Array, printed: Array) -> Array:

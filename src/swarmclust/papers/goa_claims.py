@@ -11,11 +11,11 @@ from swarmclust.driver import solve
 from swarmclust.papers import goa, goa_centers, goa_ranks, goa_setup
 from swarmclust.papers.claims import BELOW_BOUND, NO_BOUND, NO_RUNS, Claim, listed
 from swarmclust.papers.goa import PROPOSED, our_grid, printed_grid
-from swarmclust.published import published
 from swarmclust.report.names import label, plain_label
+from swarmclust.report.published import published
 from swarmclust.report.study import Study, tally
 from swarmclust.report.tables import gaps, standing
-from swarmclust.verdicts import NEGLIGIBLE, OBJECTIVE_MARGIN, TIE_TOLERANCE
+from swarmclust.report.verdicts import NEGLIGIBLE, OBJECTIVE_MARGIN, TIE_TOLERANCE
 
 ITEM = "GOA Table 3"
 KMEANS_STARTS = 200

@@ -12,8 +12,8 @@ from swarmclust.report import plots
 from swarmclust.report.names import look
 from swarmclust.report.tables import bounds, gaps
 from swarmclust.report.theme import panels
+from swarmclust.report.verdicts import NEGLIGIBLE
 from swarmclust.stats import Friedman
-from swarmclust.verdicts import NEGLIGIBLE
 
 
 def step_figure(table: pd.DataFrame) -> Figure:

@@ -6,10 +6,10 @@ import pandas as pd
 from swarmclust.bounds.check import Printed
 from swarmclust.papers.claims import Claim, listed
 from swarmclust.papers.goa import PROPOSED, our_grid, printed_grid
-from swarmclust.published import published
 from swarmclust.report.names import label
+from swarmclust.report.published import published
+from swarmclust.report.verdicts import MISSED, REPRODUCED, UNAVAILABLE
 from swarmclust.stats import ALPHA, Friedman, friedman
-from swarmclust.verdicts import MISSED, REPRODUCED, UNAVAILABLE
 
 STATISTICS = ("best", "average", "worst")
 TOO_FEW = "Too few datasets were run for Friedman's test, which needs at least 2."

@@ -3,16 +3,17 @@
 import numpy as np
 import pandas as pd
 
-from swarmclust import artificial, catalogue
+from swarmclust import artificial
 from swarmclust.algorithms.goa import GrasshopperLocalSearch
 from swarmclust.algorithms.local_search import PatternSearch, step_lengths
 from swarmclust.checks import Array, Labels
 from swarmclust.datasets import load_dataset, title
+from swarmclust.experiment import catalogue
 from swarmclust.objective import sicd
 from swarmclust.papers.claims import Claim, listed
 from swarmclust.papers.goa import BASELINES, DATASETS, PROPOSED, printed_grid
-from swarmclust.published import published, published_centers
-from swarmclust.verdicts import MISSED, REPRODUCED
+from swarmclust.report.published import published, published_centers
+from swarmclust.report.verdicts import MISSED, REPRODUCED
 
 DRAWS = 200  # of each artificial dataset, to see what its distribution can give
 

@@ -7,11 +7,11 @@ import pandas as pd
 
 from swarmclust.algorithms.sso import SocialSpider
 from swarmclust.bounds.check import NOT_COMPARABLE
-from swarmclust.published import published
+from swarmclust.experiment.grid import Method
+from swarmclust.report.published import published
 from swarmclust.report.study import Study
 from swarmclust.report.tables import beside_paper, by_statistic, with_bound
-from swarmclust.runs import Method
-from swarmclust.verdicts import MISSED, REPRODUCED, UNAVAILABLE, UNPUBLISHED
+from swarmclust.report.verdicts import MISSED, REPRODUCED, UNAVAILABLE, UNPUBLISHED
 
 Names = Sequence[str] | None  # datasets; None means all of the study's
 
@@ -27,7 +27,7 @@ def literal(*algorithms: str) -> list[Method]:
 
 
 SSO = methods("sso")
-DISTANCES = [*SSO, Method("sso", settings={"distance": "manhattan"}, variant="Manhattan")]
+DISTANCES = [*SSO, Method("sso", **{"distance": "manhattan"}, variant="Manhattan")]
 TABLE7 = methods("kmeans", "pso", "ibco", "aco", "sso")
 TABLE8 = methods("pso", "sso", "kmeans", "ssokc")
 TABLE9 = methods("kpso", "kga", "kabc", "ikibco", "issokc", "ilssokc")
@@ -129,7 +129,7 @@ def table8(study: Study) -> pd.DataFrame:
 
 def tp_runs(study: Study, name: str) -> pd.DataFrame:
     """The runs of Figure 4, over the values of TP."""
-    chosen = [Method("sso", settings={"tp": tp}, variant=str(tp)) for tp in TP]
+    chosen = [Method("sso", **{"tp": tp}, variant=str(tp)) for tp in TP]
     runs = study.run(chosen, [name], metrics=True)
     return runs.assign(tp=runs["variant"].astype(float))
 
@@ -146,7 +146,7 @@ def tp_table(runs: pd.DataFrame) -> pd.DataFrame:
 
 def long_runs(study: Study, name: str) -> pd.DataFrame:
     """Runs of `LONG` iterations, with the SICD that each had at the `USUAL` end and at its own."""
-    runs = study.run([Method("sso", settings={"iterations": LONG})], [name])
+    runs = study.run([Method("sso", **{"iterations": LONG})], [name])
     usual, final = (sicd_after(runs, count, study.budget) for count in (USUAL, LONG))
     return runs.assign(usual=usual, final=final, fall=100 * (1 - final / usual))
 

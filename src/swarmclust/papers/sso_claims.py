@@ -12,6 +12,7 @@ import pandas as pd
 from swarmclust.algorithms.operators import KMEANS_STEPS
 from swarmclust.bounds.certificate import bundled
 from swarmclust.datasets import load_dataset, title
+from swarmclust.experiment.grid import Method
 from swarmclust.metrics import METRICS
 from swarmclust.papers import sso, sso_colony, sso_protocols, sso_settings
 from swarmclust.papers import sso_consistency as in_print
@@ -19,8 +20,7 @@ from swarmclust.papers.claims import NO_RUNS, Claim
 from swarmclust.report.formats import show
 from swarmclust.report.names import label
 from swarmclust.report.study import Study, tally
-from swarmclust.runs import Method
-from swarmclust.verdicts import MISSED, NEGLIGIBLE, OBJECTIVE_MARGIN, TIE_TOLERANCE, verdict
+from swarmclust.report.verdicts import MISSED, NEGLIGIBLE, OBJECTIVE_MARGIN, TIE_TOLERANCE, verdict
 
 COLUMNS = [
     *("item", "dataset", "algorithm", "statistic", "paper", "ours"),
@@ -72,14 +72,14 @@ def table1() -> list[Claim]:
 
 def table2(study: Study) -> list[Claim]:
     item, names = "SSO Table 2", sso.covered(2)
-    short = Method("sso", settings={"iterations": 50}, variant="50 iterations")
+    short = Method("sso", **{"iterations": 50}, variant="50 iterations")
     runs = study.run([*sso.SSO, short], names, metrics=True)
     rising = [
         leads(item, f"More iterations raise SSO's {METRICS[metric]}.", runs, names, metric, ["SSO"])
         for metric in ("accuracy", "cosine", "f_measure")
     ]
     by_sicd = runs[runs["variant"] == ""].groupby("dataset")["objective"]
-    by_eq13 = study.run([Method("sso", settings={"fitness": "mean_cluster"})], names)
+    by_eq13 = study.run([Method("sso", **{"fitness": "mean_cluster"})], names)
     alike, unstuck = {}, {}
     for name, values in by_sicd:
         other = by_eq13.loc[by_eq13["dataset"] == name, "objective"].mean()

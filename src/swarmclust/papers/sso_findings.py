@@ -9,7 +9,7 @@ from swarmclust.datasets import title
 from swarmclust.metrics import METRICS
 from swarmclust.report.names import label
 from swarmclust.report.study import tally
-from swarmclust.verdicts import BETTER, MISSED, REPRODUCED
+from swarmclust.report.verdicts import BETTER, MISSED, REPRODUCED
 
 
 def findings(table: pd.DataFrame) -> str:

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pandas as pd
 
+from swarmclust.experiment.grid import Method
 from swarmclust.papers import sso
 from swarmclust.report.study import Study
-from swarmclust.runs import Method
-from swarmclust.verdicts import MISSED, REPRODUCED
+from swarmclust.report.verdicts import MISSED, REPRODUCED
 
 NO_PARAMETER = "not a parameter"
 KEYWORDS = {  # Table 10's names, and ours. Its α, β, γ and δ are random draws.
@@ -55,7 +55,7 @@ def unprinted_parameters() -> pd.DataFrame:
 def table11(study: Study, name: str) -> pd.DataFrame:
     """The least CPU time over seeds, and its ratio to SSO's at the same number of iterations."""
     methods = [
-        Method(algorithm, settings={"iterations": count}, variant=str(count))
+        Method(algorithm, **{"iterations": count}, variant=str(count))
         for count in sso.CHECKPOINTS
         for algorithm in TIMED  # side by side in time, so that a busy spell slows all three
     ]

@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 from swarmclust.datasets import title
 from swarmclust.report.names import label, look
 from swarmclust.report.theme import panels
+from swarmclust.report.verdicts import NEGLIGIBLE
 from swarmclust.stats import ALPHA, Friedman
-from swarmclust.verdicts import NEGLIGIBLE
 
 NARROWEST = 5e-4  # of a box plot's values: a closer view would show rounding as differences
 RANK_AXIS = "mean rank (1 is best)"

@@ -10,16 +10,16 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 from IPython.display import publish_display_data
 
-from swarmclust import catalogue
 from swarmclust.checks import check_count
 from swarmclust.datasets import Dataset, DatasetUnavailable, load_dataset, title
+from swarmclust.experiment import catalogue
+from swarmclust.experiment.grid import Method, labels_of, run_grid
+from swarmclust.experiment.parallel import SCHEDULER
 from swarmclust.files import HOME, write_whole
 from swarmclust.metrics import METRICS, measure
-from swarmclust.parallel import SCHEDULER
 from swarmclust.report.formats import Formats, as_html, to_csv, to_html, to_latex, to_text
 from swarmclust.report.names import DAGGER, DAGGER_NOTE
 from swarmclust.run_table import tidy
-from swarmclust.runs import Method, labels_of, run_grid
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

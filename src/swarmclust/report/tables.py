@@ -9,7 +9,7 @@ from swarmclust.bounds.check import check
 from swarmclust.datasets import title
 from swarmclust.metrics import METRICS
 from swarmclust.report.names import label
-from swarmclust.verdicts import UNAVAILABLE, verdict
+from swarmclust.report.verdicts import UNAVAILABLE, verdict
 
 METHOD = ("dataset", "algorithm")
 

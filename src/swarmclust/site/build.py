@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 import nbformat
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from swarmclust import catalogue
+from swarmclust.experiment import catalogue
 from swarmclust.files import HOME, NOTEBOOKS, write_whole
+from swarmclust.report.verdicts import RULE
 from swarmclust.site import overview
 from swarmclust.site.markup import Writer, address, plain
 from swarmclust.site.notebooks import Saved, first_heading
-from swarmclust.verdicts import RULE
 
 HERE = Path(__file__).parent
 MANIFEST = ".swarmclust-site.json"  # the files that we wrote, and so may replace or remove

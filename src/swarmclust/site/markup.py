@@ -19,8 +19,8 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 
+from swarmclust.report.verdicts import BETTER, MISSED, REPRODUCED
 from swarmclust.site.notebooks import Saved, facts
-from swarmclust.verdicts import BETTER, MISSED, REPRODUCED
 
 FORMATS = {".csv": "CSV", ".tex": "LaTeX", ".png": "PNG", ".pdf": "PDF"}
 COLORS = {REPRODUCED: "good", BETTER: "better", MISSED: "bad"}  # a verdict's CSS class

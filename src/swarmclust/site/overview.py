@@ -10,7 +10,7 @@ from importlib.metadata import distribution, version
 from pathlib import Path
 from typing import NamedTuple
 
-from swarmclust import catalogue
+from swarmclust.experiment import catalogue
 from swarmclust.files import HOME
 from swarmclust.run_table import read_runs
 from swarmclust.site.markup import COLORS, plain

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from joblib import Parallel, delayed
 
-from swarmclust.worker import CODE, check_code
+from swarmclust.experiment.worker import CODE, check_code
 
 T = TypeVar("T")
 SCHEDULER = "SWARMCLUST_SCHEDULER"  # how the batch run tells its notebooks the address

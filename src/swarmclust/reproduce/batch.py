@@ -9,15 +9,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from swarmclust import catalogue, run_table
-from swarmclust.catalogue import Notebook
+from swarmclust import run_table
 from swarmclust.checks import check_count, check_name
 from swarmclust.datasets import SOURCES, DatasetUnavailable, load_dataset
-from swarmclust.execution import NotebookFailed, execute
+from swarmclust.experiment import catalogue
+from swarmclust.experiment.catalogue import Notebook
+from swarmclust.experiment.parallel import SCHEDULER, connect
 from swarmclust.files import NOTEBOOKS, write_whole
-from swarmclust.parallel import SCHEDULER, connect
-from swarmclust.progress import BatchProgress
 from swarmclust.report.study import PROGRESS_FILE, used_runs
+from swarmclust.reproduce.batch_progress import BatchProgress
+from swarmclust.reproduce.execution import NotebookFailed, execute
 
 Plan = list[tuple[Notebook, dict[str, Any]]]
 

@@ -9,7 +9,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from swarmclust.cli.status import status_line
+from swarmclust.progress import Status
 
 # How a file is read, for every command that reads one. Each is detected unless it is given.
 Sep = Annotated[str | None, Option(metavar="CHAR", help="The separator, 'tab' or 'space'.")]
@@ -69,7 +69,7 @@ def cluster(
     if out is not None:
         from swarmclust.user_data.outputs import plan_outputs, write_outputs
     written = []
-    with status_line() as status, redirect_stdout(sys.stderr):  # a user's algorithm may print
+    with Status() as status, redirect_stdout(sys.stderr):  # a user's algorithm may print
         if ".py" not in algorithm:
             build(algorithm, 1, None, {})  # refuse a wrong name before a long read
         loaded = load_file(

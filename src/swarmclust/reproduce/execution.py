@@ -12,8 +12,8 @@ from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from jupyter_core.utils import run_sync
 
-from swarmclust.catalogue import Notebook
 from swarmclust.checks import check_name
+from swarmclust.experiment.catalogue import Notebook
 from swarmclust.files import write_whole
 
 

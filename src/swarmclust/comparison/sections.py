@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from swarmclust.comparison.results import FILES, FORMATS, Comparison
 from swarmclust.files import write_whole
 from swarmclust.report import plots
-from swarmclust.report.comparison import FILES, FORMATS, Comparison
 from swarmclust.report.formats import as_html, to_csv
 from swarmclust.report.names import label
 from swarmclust.report.study import Study

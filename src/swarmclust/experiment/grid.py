@@ -4,7 +4,7 @@ import hashlib
 import json
 import time
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -15,32 +15,41 @@ from swarmclust.algorithms import build
 from swarmclust.algorithms.user_file import UserFile
 from swarmclust.checks import Labels, check_count, check_number
 from swarmclust.datasets import Dataset
+from swarmclust.experiment.parallel import spread
+from swarmclust.experiment.worker import CODE, Failure, Task, run_one
 from swarmclust.files import write_whole
 from swarmclust.objective import assign
-from swarmclust.parallel import spread
-from swarmclust.worker import CODE, Failure, Task, run_one
 
-ARRAYS = ("centers", "history", "improvements")
+ARRAYS = ("centers", "history", "spent", "improvements")
 COLUMNS = [
     *("dataset", "checksum", "k", "algorithm", "variant", "settings", "seed"),
-    *("objective", "fitness", "evaluations", "seconds", "cpu_seconds", "reassigned", *ARRAYS),
+    *("objective", "fitness", "evaluations", "seconds", "cpu_seconds", "iterations"),
+    *("reassigned", *ARRAYS),
 ]
 LIMITS = ("iterations", "max_evaluations")
 
 
-@dataclass(frozen=True)
 class Method:
-    """An algorithm with its settings: its own parameters, `iterations` and `max_evaluations`."""
+    """An algorithm with its settings: its own parameters, `iterations` and `max_evaluations`.
 
-    algorithm: str
-    preset: str | None = None
-    settings: dict[str, Any] = field(default_factory=dict)
-    variant: str = ""  # tells two methods of one algorithm apart in a table
-    own: Any = None  # a user's UserFile, class or object; `algorithm` is then only its name
+    variant: tells two methods of one algorithm apart in a table.
+    own: a user's UserFile, class or object; `algorithm` is then only its name.
+    """
 
-    def __post_init__(self) -> None:
-        if self.own is None and ".py" in self.algorithm:
-            object.__setattr__(self, "own", UserFile.read(self.algorithm))
+    def __init__(
+        self,
+        algorithm: str,
+        preset: str | None = None,
+        *,
+        variant: str = "",
+        own: Any = None,
+        **settings: Any,
+    ) -> None:
+        self.algorithm = algorithm
+        self.preset = preset
+        self.variant = variant
+        self.settings = settings
+        self.own = UserFile.read(algorithm) if own is None and ".py" in algorithm else own
 
     def resolved(self, dimension: int, budget: float) -> dict[str, Any]:
         """The budget, and each parameter off its default. Equal runs get equal settings."""

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from swarmclust.cli.cluster import Decimal, Encoding, Header, Sep, Sheet, SkipRows
-from swarmclust.cli.status import status_line
+from swarmclust.cli.cluster_command import Decimal, Encoding, Header, Sep, Sheet, SkipRows
+from swarmclust.progress import Status
 
 
 def verify(
@@ -29,7 +29,7 @@ def verify(
 
     claim = certificate.Certificate.load(file)
     notes: list[str] = []
-    with status_line() as status:
+    with Status() as status:
         if data is not None:
             loaded = rebuild(
                 data,

@@ -7,9 +7,9 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from swarmclust.cli.cluster import Decimal, Encoding, Header, Sep, Sheet, SkipRows
-from swarmclust.cli.reproduce import Jobs, Scheduler
-from swarmclust.cli.status import status_line
+from swarmclust.cli.cluster_command import Decimal, Encoding, Header, Sep, Sheet, SkipRows
+from swarmclust.cli.reproduce_command import Jobs, Scheduler
+from swarmclust.progress import Status
 
 
 def compare(
@@ -62,15 +62,15 @@ def compare(
     }
     options = {name: value for name, value in given.items() if value is not None}
 
-    from swarmclust import comparison
-    from swarmclust.execution import NotebookFailed
-    from swarmclust.report.comparison import FORMATS
+    from swarmclust.comparison import race as comparison
+    from swarmclust.comparison.results import FORMATS
     from swarmclust.report.formats import to_text
     from swarmclust.report.names import DAGGER, DAGGER_NOTE
+    from swarmclust.reproduce.execution import NotebookFailed
 
     names = [name.strip() for name in algorithms.split(",") if name.strip()]
     options |= {"jobs": jobs or -1, "scheduler": scheduler, "say": _say}
-    with status_line() as status:
+    with Status() as status:
         try:
             result = comparison.compare(
                 data, names, evaluations, seeds, out, progress=status, **options

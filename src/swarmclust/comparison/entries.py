@@ -14,8 +14,8 @@ from swarmclust.algorithms import ALGORITHMS, build
 from swarmclust.algorithms.user_file import UserFile, explain
 from swarmclust.checks import check_data, check_k, check_name
 from swarmclust.datasets import SOURCES, Dataset, load_dataset, title
+from swarmclust.experiment.grid import Method
 from swarmclust.report.names import label, plain_label
-from swarmclust.runs import Method
 from swarmclust.user_data.loading import brief, load_file
 
 Entries = list[tuple[str | None, Any]]  # the name that the user gave, if any, and the item
@@ -96,7 +96,7 @@ def gather_methods(algorithms: Entries, evaluations: int) -> list[Method]:
         choices.append([n.lstrip("_") or "own" for n in names])  # legends leave out "_Name"
     settings = {"max_evaluations": evaluations}
     names = _distinct(choices, label)
-    return [Method(n, settings=settings, own=own) for n, own in zip(names, owns, strict=True)]
+    return [Method(n, own=own, **settings) for n, own in zip(names, owns, strict=True)]
 
 
 def _try_building(own: Any, name: str) -> None:

@@ -32,7 +32,7 @@ def reproduce(
     """Run the notebooks, and write every table and figure of both papers, and the site."""
     from joblib import cpu_count
 
-    from swarmclust import batch
+    from swarmclust.reproduce import batch
     from swarmclust.site.build import build_site, site_folder
 
     names = None if datasets is None else [name.strip() for name in datasets.split(",")]

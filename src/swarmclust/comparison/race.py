@@ -17,16 +17,16 @@ import pandas as pd
 
 from swarmclust.bounds.certificate import Certificate, bundled
 from swarmclust.bounds.certification import certify
-from swarmclust.catalogue import holds_committed_results
 from swarmclust.checks import check_count, check_number
+from swarmclust.comparison.entries import data_file, entries, gather_data, gather_methods
+from swarmclust.comparison.results import FILES, Comparison
 from swarmclust.datasets import SOURCES, Dataset, title
-from swarmclust.entries import data_file, entries, gather_data, gather_methods
+from swarmclust.experiment.catalogue import holds_committed_results
+from swarmclust.experiment.grid import run_grid
+from swarmclust.experiment.worker import CODE
 from swarmclust.files import HOME, NOTEBOOKS, PACKAGE, write_whole
-from swarmclust.report.comparison import FILES, Comparison
 from swarmclust.report.formats import time_left
 from swarmclust.report.names import label
-from swarmclust.runs import run_grid
-from swarmclust.worker import CODE
 
 TEMPLATE = NOTEBOOKS / "compare" / "compare.ipynb"
 SAVED = ".cache/comparison.pickle"  # how the results reach the notebook
@@ -63,7 +63,7 @@ def compare(
 
     A run that raises does not stop the others: look at the result's `failures`.
     """
-    from swarmclust.execution import execute  # the notebook imports this module too
+    from swarmclust.reproduce.execution import execute  # the notebook imports this module too
 
     algorithms = algorithms.split(",") if isinstance(algorithms, str) else algorithms
     folder = output_folder(out)

@@ -18,7 +18,7 @@ from swarmclust.driver import solve
 from swarmclust.files import PACKAGE
 from swarmclust.objective import assign
 
-_MODULES = ("checks", "objective", "kernel", "problem", "driver", "worker", "algorithms/*")
+_MODULES = ("checks", "objective", "kernel", "problem", "driver", "*/worker", "algorithms/*")
 _SOURCES = [path for module in _MODULES for path in sorted(PACKAGE.glob(f"{module}.py"))]
 # Taken at import, so it describes the code that this process runs even if the files change later.
 CODE = hashlib.sha256(

@@ -1,0 +1,1 @@
+"""`compare`: a fair race between any algorithms, and the results section about it."""

@@ -1,0 +1,1 @@
+"""Grids of runs: what to run, the workers that run it, and the cache."""

@@ -1,0 +1,1 @@
+"""The papermill batch, and the site that shows its results."""
