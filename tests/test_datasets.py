@@ -5,7 +5,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import numpy as np
 import pytest
-from sklearn.datasets import load_iris, load_wine
+from sklearn.datasets import load_breast_cancer, load_iris, load_wine
 
 from swarmclust import artificial, datasets, load_dataset
 
@@ -18,6 +18,12 @@ SHAPES = {
     "glass": (214, 9, 6),
     "cancer": (683, 9, 2),
     "ruspini": (75, 2, 4),
+    "seeds": (210, 7, 3),
+    "haberman": (306, 3, 2),
+    "ecoli": (336, 7, 8),
+    "balance": (625, 4, 3),
+    "heart": (270, 13, 2),
+    "wdbc": (569, 30, 2),
     "art1": (600, 2, 4),
     "art2": (250, 3, 5),
 }
@@ -35,6 +41,7 @@ def test_shapes(name):
 
 def test_copies_agree_with_scikit_learn_and_the_two_irises_differ_in_two_rows():
     assert np.array_equal(load_dataset("wine").X, load_wine().data)
+    assert np.array_equal(load_dataset("wdbc").X, load_breast_cancer().data)
     uci, fisher = load_dataset("iris"), load_dataset("iris-fisher")
     assert np.array_equal(fisher.X, load_iris().data)
     assert np.flatnonzero((uci.X != fisher.X).any(axis=1)).tolist() == [34, 37]

@@ -38,6 +38,12 @@ SOURCES = {
     "cancer": Source("Cancer", "cancer.csv", "Wolberg and Mangasarian 1990, doi:10.24432/C5HP4Z"),
     "ruspini": Source("Ruspini", "ruspini.csv", "Ruspini 1970"),
     "vowel": Source("Vowel", "Vowel.csv", "Pal and Dutta Majumder 1977"),
+    "seeds": Source("Seeds", "seeds.csv", "Charytanowicz et al. 2010, doi:10.24432/C5H30K"),
+    "haberman": Source("Haberman", "haberman.csv", "Haberman 1976, doi:10.24432/C5XK51"),
+    "ecoli": Source("Ecoli", "ecoli.csv", "Nakai 1996, doi:10.24432/C5388M"),
+    "balance": Source("Balance", "balance.csv", "Siegler 1976, doi:10.24432/C5488X"),
+    "heart": Source("Heart", "heart.csv", "Statlog (Heart), doi:10.24432/C57303"),
+    "wdbc": Source("WDBC", "wdbc.csv", "Wolberg et al. 1993, doi:10.24432/C5DW2B"),
     "art1": Source("Art1", "art1.csv", "Our draw from El-Shorbagy and Ayoub 2021, Eq. 14"),
     "art2": Source("Art2", "art2.csv", "Our draw from El-Shorbagy and Ayoub 2021, Section 5"),
 }
@@ -76,7 +82,12 @@ def title(name: str) -> str:
 
 
 def load_dataset(name: str) -> Dataset:
-    """Load a benchmark dataset, unscaled. `k` is its number of classes; `labels` count from 0."""
+    """Load a benchmark dataset, unscaled. `k` is its number of classes; `labels` count from 0.
+
+    >>> seeds = load_dataset("seeds")
+    >>> seeds.X.shape, seeds.k
+    ((210, 7), 3)
+    """
     check_name("dataset", name, SOURCES)
     source = SOURCES[name]
     path, label_column = (_vowel_file(), 0) if name == "vowel" else (DATA / source.file, -1)
