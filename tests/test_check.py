@@ -2,13 +2,16 @@
 
 import csv
 import json
+import runpy
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
 
 from swarmclust import load_dataset
+from swarmclust.bounds.certificate import bundled
 from swarmclust.bounds.check import Printed, check
-from swarmclust.bounds.traps import traps
 from swarmclust.cli import app
 from swarmclust.files import DATA
 
@@ -54,8 +57,11 @@ def test_other_text_is_refused(text):
         ("iris", "97.3259", "suboptimal", "k-means' optimum"),
         ("iris", "78.94", "impossible", "squared distances"),
         ("iris", "78.85", "impossible", "(Fisher): It matches the optimum of squared"),
-        ("iris", "96,655", "suboptimal", "thousands"),
-        ("wine", "16,292", "optimal", ""),
+        ("iris", "96,655", "optimal", "decimal mark"),
+        ("iris", "78,941", "impossible", "squared distances"),
+        ("seeds", "311,798", "optimal", "decimal mark"),
+        ("wine", "16,292", "optimal", "thousands"),
+        ("wdbc", "149,474", "optimal", "thousands"),
         ("wine", "16.292", "impossible", "marks thousands"),
         ("wine", "16,291", "impossible", ""),
         ("wine", "1.63E+04", "inconclusive", ""),
@@ -72,6 +78,21 @@ def test_verdicts(dataset, text, verdict, note):
     assert note in " ".join(result.notes)
 
 
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [
+        ("59.999", "impossible"),
+        ("61.000", "inconclusive"),
+        ("61.8808", "inconclusive"),
+        ("61.900", "suboptimal"),
+    ],
+)
+def test_nothing_is_optimal_where_the_bound_is_loose(monkeypatch, text, verdict):
+    loose = replace(bundled("ecoli"), lower=60.5)
+    monkeypatch.setattr("swarmclust.bounds.check.certificate", lambda name: loose)
+    assert check("ecoli", text).verdict == verdict
+
+
 def test_command_says_by_how_much():
     output = CliRunner().invoke(app, ["check", "wine", "16464.6643651", "--json"]).stdout
     assert json.loads(output)["verdict"] == "suboptimal"
@@ -84,4 +105,6 @@ def test_stored_traps_come_from_the_code():
         stored = {
             r["trap"]: float(r["value"]) for r in csv.DictReader(file) if r["dataset"] == "iris"
         }
-    assert stored == pytest.approx(dict(traps(load_dataset("iris"))), abs=1e-5)
+    traps = runpy.run_path(Path(__file__).parents[1] / "benchmarks" / "traps.py")["traps"]
+    found = {what: value for what, value, _ in traps(load_dataset("iris"))}
+    assert stored == pytest.approx(found, abs=1e-5)

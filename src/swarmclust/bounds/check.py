@@ -2,10 +2,11 @@
 
 import csv
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cache
+from math import inf, sqrt
+from typing import NamedTuple
 
 from swarmclust.bounds.certificate import bundled
 from swarmclust.checks import check_name
@@ -18,20 +19,32 @@ PRECISE = 2e-4  # a printed value must be this narrow to count as optimal
 NEAR_TRAP = 1e-4  # a search of another problem may stop this far above its optimum
 OTHER_IRIS = {"iris": "iris-fisher", "iris-fisher": "iris"}
 RANDOM_DRAWS = ("art1", "art2")
+EITHER_MARK = re.compile(r"\s*\+?[1-9]\d{0,2},\d{3}\s*")  # 96,655 and 16,292
 
-_certificate = cache(bundled)
+certificate = cache(bundled)  # a table asks for the same few many times
 
 
 @dataclass(frozen=True)
 class Printed:
-    """A number as printed. Papers round or truncate, so it stands for `low` to `high`."""
+    """A number as printed. Papers round or truncate, so it stands for `low` to `high`.
+
+    >>> Printed.read("96.10")
+    Printed(value=96.1, low=96.095, high=96.11)
+    """
 
     value: float
     low: float  # half a unit in the last place below
     high: float  # one unit above
 
+    @property
+    def precise(self) -> bool:
+        return self.high - self.low < PRECISE * self.value
+
     @classmethod
-    def read(cls, text: str) -> "Printed":
+    def read(cls, text: str, near: float = inf) -> "Printed":
+        """Where a comma may be either mark, take the reading whose ratio to `near` is nearer 1."""
+        if EITHER_MARK.fullmatch(text) and int(text.replace(",", "")) > near * sqrt(1000):
+            text = text.replace(",", ".")
         plain = re.sub(r"(?<=\d)\s(?=\d{3}(?!\d))|\s*(?=[×x*])|(?<=[×x*])\s*", "", text.strip())
         plain = plain.removeprefix("+").replace("−", "-")
         plain = re.sub(r"[×x*]10\^", "e", plain)
@@ -51,6 +64,8 @@ class Printed:
 
 @dataclass(frozen=True)
 class Check:
+    """The verdict on one printed value."""
+
     dataset: str  # the one that the verdict is about: for Iris, the version that fits
     value: float
     interval: tuple[float, float]
@@ -62,15 +77,40 @@ class Check:
     notes: list[str] = field(default_factory=list)
 
 
+class Trap(NamedTuple):
+    """The best value that we found for another problem on a dataset: a row of data/traps.csv."""
+
+    value: float
+    description: str
+    other_data: bool  # the objective is the same, but the rows are another copy or are scaled
+
+    def fits(self, printed: Printed) -> bool:
+        if printed.high - printed.low > 0.01 * printed.value:  # so few digits would match anything
+            return False
+        return printed.low <= self.value * (1 + NEAR_TRAP) and self.value <= printed.high
+
+
+@cache
+def known_traps(dataset: str) -> tuple[Trap, ...]:
+    with (DATA / "traps.csv").open(encoding="utf-8") as file:
+        rows = [row for row in csv.DictReader(file) if row["dataset"] == dataset]
+    return tuple(Trap(float(row["value"]), row["trap"], row["differs"] == "data") for row in rows)
+
+
 def check(dataset: str, text: str) -> Check:
-    """Judge a Euclidean SICD, given as printed, for a bundled dataset with its usual k."""
+    """Judge a Euclidean SICD, given as printed, for a bundled dataset with its usual k.
+
+    >>> check("iris", "96.66").verdict, check("wine", "16,283").verdict
+    ('optimal', 'impossible')
+    """
     check_name("dataset", dataset, SOURCES)
-    printed = Printed.read(text)
-    result, notes = _against(dataset, printed), list(_matching_traps(dataset, printed))
+    printed = Printed.read(text, near=certificate(dataset).upper)
+    result = _against(dataset, printed)
+    notes = _trap_notes(dataset, printed)
     if dataset in OTHER_IRIS and result.verdict == IMPOSSIBLE:  # papers rarely say which Iris
         other = _against(OTHER_IRIS[dataset], printed)
         if other.verdict == IMPOSSIBLE:
-            others = _matching_traps(other.dataset, printed)
+            others = _trap_notes(other.dataset, printed)
             notes += [f"On {title(other.dataset)}: {note}" for note in others]
             notes.append("It is below the bounds of both versions of Iris, UCI's and Fisher's.")
         else:
@@ -79,27 +119,21 @@ def check(dataset: str, text: str) -> Check:
                 "fits Fisher's own (iris-fisher), which differs in two rows."
             )
             result = other
-    if re.fullmatch(r"\s*\d+,\d{3}\s*", text) and result.excess_percent > 10_000:
-        notes.append("The comma was read as a thousands separator; write a decimal one as a point.")
+    if EITHER_MARK.fullmatch(text):
+        mark = "a decimal mark" if printed.value < 1000 else "a thousands separator"
+        notes.append(f"The comma was read as {mark}, which puts the value nearer the bound.")
     if re.fullmatch(r"\s*\d+\.\d{3}\s*", text) and result.excess_percent < -99:
         notes.append("The point was read as a decimal one; leave it out if it marks thousands.")
     return replace(result, notes=notes)
 
 
-def _matching_traps(dataset: str, printed: Printed) -> Iterator[str]:
-    """The known values of other problems on this data that the printed one could stand for."""
-    if printed.high - printed.low > 0.01 * printed.value:  # so few digits would match anything
-        return
-    with (DATA / "traps.csv").open(encoding="utf-8") as file:
-        known = [row for row in csv.DictReader(file) if row["dataset"] == dataset]
-    for row in known:
-        value = float(row["value"])
-        if printed.low <= value * (1 + NEAR_TRAP) and value <= printed.high:
-            yield f"It matches {row['trap']}: {value:.4f}."
+def _trap_notes(dataset: str, printed: Printed) -> list[str]:
+    fitting = [trap for trap in known_traps(dataset) if trap.fits(printed)]
+    return [f"It matches {trap.description}: {trap.value:.4f}." for trap in fitting]
 
 
 def _against(dataset: str, printed: Printed) -> Check:
-    proof = _certificate(dataset)
+    proof = certificate(dataset)
     excess = 100 * (printed.value / proof.upper - 1)
     data = f"the standard {title(dataset)} data with k = {proof.k}"
     if dataset in RANDOM_DRAWS:
@@ -113,16 +147,20 @@ def _against(dataset: str, printed: Printed) -> Check:
             "explain that."
         )
     elif printed.low > proof.upper:
-        verdict, why = (
-            SUBOPTIMAL,
-            f"It is {float(f'{excess:.4g}'):,.12g}% above the best known value for {data}.",
+        verdict = SUBOPTIMAL
+        why = f"It is {float(f'{excess:.4g}'):,.12g}% above the best known value for {data}."
+    elif not printed.precise:
+        verdict = INCONCLUSIVE
+        why = f"It has too few digits to be placed against the bound for {data}."
+    elif proof.gap > PRECISE:
+        verdict = INCONCLUSIVE
+        place = "is below" if printed.high < proof.upper else "agrees with"
+        why = (
+            f"It {place} the best known value for {data}. The proved bound is "
+            f"{100 * proof.gap:.2g}% below that value, too far to decide."
         )
-    elif printed.high - printed.low < PRECISE * printed.value:
-        verdict, why = OPTIMAL, f"To its last digit, it agrees with the optimum for {data}."
     else:
-        verdict, why = (
-            INCONCLUSIVE,
-            f"It has too few digits to be placed against the bound for {data}.",
-        )
+        verdict = OPTIMAL
+        why = f"To its last digit, it agrees with the optimum for {data}."
     interval = printed.low, printed.high
     return Check(dataset, printed.value, interval, proof.lower, proof.upper, verdict, excess, why)
