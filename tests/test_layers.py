@@ -8,7 +8,7 @@ from swarmclust.files import PACKAGE
 
 # From the bottom up. A module may import from its own layer, and from those before it.
 LAYERS = {
-    "basics": "checks files progress",
+    "basics": "budget checks files progress",
     "datasets": "datasets artificial",
     "objective": "objective kernel problem metrics stats",
     "algorithms": "algorithms*",

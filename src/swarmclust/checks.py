@@ -87,3 +87,15 @@ def check_k(X: Array, k: object) -> int:
         if len(seen) == count:
             return count
     raise ValueError(f"k = {count} is more than the {len(seen)} distinct rows of the data.")
+
+
+def check_centers(name: str, centers: ArrayLike, shape: tuple[int, int]) -> Array:
+    """Return one solution, given flat or as (k, features), as a read-only (k, features) copy."""
+    if isinstance(centers, tuple) and len(set(map(np.shape, centers))) > 1:
+        raise ValueError(f"{name} must be the centers alone, not a tuple of several things.")
+    values = check_values(name, centers)
+    if values.shape not in (shape, (shape[0] * shape[1],)):
+        raise ValueError(f"{name} must have shape {shape}, not {values.shape}.")
+    values = values.reshape(shape).copy()
+    values.flags.writeable = False
+    return values

@@ -2,18 +2,18 @@
 
 from collections.abc import Callable, Generator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import inf
-from time import perf_counter
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from swarmclust.algorithms import build
+from swarmclust.budget import Budget, Stop, one_thread
 from swarmclust.checks import Array, Labels, check_count, check_data, check_k, check_number
 from swarmclust.objective import own_distances
-from swarmclust.problem import Problem, Stop
+from swarmclust.problem import Problem, Scoring, solution
 
 IDLE_ITERATIONS = 100_000
 
@@ -34,6 +34,7 @@ class Result:
     seconds: float
 
 
+@one_thread
 def solve(
     X: ArrayLike,
     k: int,
@@ -62,95 +63,107 @@ def solve(
     >>> solve([0, 0, 5, 9], 3, "goa-ls", iterations=10).objective < 0.01
     True
     """
-    started = perf_counter()
+    budget = Budget()
     data = check_data(X)
-    k = check_k(data, k)
-    method, usual_iterations = build(algorithm, k * data.shape[1], preset, parameters)
+    method, usual_iterations = build(
+        algorithm, check_k(data, k) * data.shape[1], preset, parameters
+    )
     rng = np.random.default_rng(None if seed is None else check_count("seed", seed, low=0))
-    problem = Problem(data, k, getattr(method, "scoring", None))
+    scoring = getattr(method, "scoring", None) or Scoring()
+    problem = Problem(data, k, scoring, init=init, budget=budget)
 
     cap = inf if max_evaluations is None else check_count("max_evaluations", max_evaluations)
-    if iterations is not None:
-        problem.iterations = check_count("iterations", iterations)
-    elif max_evaluations is None:
-        problem.iterations = usual_iterations
-    if target is not None:
-        problem.target = check_number("target", target)
-    if init is not None:
-        problem.init = problem.check_centers("init", init)
     seconds = inf if time_limit is None else check_number("time_limit", time_limit, low=1e-9)
+    if iterations is not None:
+        budget.max_iterations = check_count("iterations", iterations)
+    elif max_evaluations is None:
+        budget.max_iterations = usual_iterations
+    if target is not None:
+        budget.target = check_number("target", target)
 
-    # A final phase keeps its share of each budget, so that a cap never cuts it off.
+    # A final phase keeps its share of each limit, so that a cap never cuts it off.
     share = 1 - getattr(method, "final_share", 0)
-    problem.max_evaluations = max(1, int(cap * share)) if cap < inf else inf
-    problem.time_limit = max(seconds * share, 1e-9) if seconds < inf else inf
-    problem.deadline = started + problem.time_limit
-    history: list[tuple[float, int]] = []  # the best cost, and the evaluations spent
-    _follow(method.search, problem, rng, history, progress, problem.iterations)
-    searched = len(history) - 1
-    if hasattr(method, "finish") and not problem.reached_target:
-        problem.max_evaluations, problem.deadline = cap, started + seconds
-        _follow(method.finish, problem, rng, history, progress, inf)
-    if not np.isfinite(problem.best if problem.answer is None else problem.answer).all():
-        raise ValueError("The algorithm neither scored nor returned centers free of NaN and inf.")
+    budget.max_evaluations = max(1, int(cap * share)) if cap < inf else inf
+    budget.max_seconds = max(seconds * share, 1e-9) if seconds < inf else inf
+    run = _Run(problem, budget, rng, progress)
+    run.follow(method.search, budget.max_iterations)
+    searched = len(run.history) - 1
+    if hasattr(method, "finish") and not budget.reached_target:
+        budget.max_evaluations = cap
+        budget.max_seconds = seconds
+        run.follow(method.finish, inf)
 
-    centers, labels = problem.solution()
-    distances = own_distances(data, centers, labels)
+    centers, labels = solution(problem, problem.answer)
+    distances = own_distances(problem.X, centers, labels)
+    objective = float(distances.sum())
+    if scoring.distance != "euclidean":
+        distances = own_distances(problem.X, centers, labels, scoring.distance)
+    if scoring.fitness == "mean_cluster":  # SSO Eq. 13
+        fitness = (np.bincount(labels, distances) / np.bincount(labels)).mean()
+    else:
+        fitness = distances.sum()
     return Result(
         centers=centers,
         labels=labels,
-        objective=float(distances.sum()),
-        fitness=_fitness(problem, centers, labels, distances),
-        evaluations=problem.evaluations,
-        history=np.array(history)[:, 0],
-        spent=np.array(history)[:, 1].astype(int),
+        objective=objective,
+        fitness=float(fitness),
+        evaluations=budget.evaluations,
+        history=np.array(run.history),
+        spent=np.array(run.spent),
         iterations=searched,
-        improvements=np.array(problem.improvements).reshape(-1, 2),
-        seconds=perf_counter() - started,
+        improvements=np.array(budget.improvements).reshape(-1, 2),
+        seconds=budget.seconds,
     )
 
 
-def _follow(
-    phase: Callable[[Problem, np.random.Generator], Any],
-    problem: Problem,
-    rng: np.random.Generator,
-    history: list[tuple[float, int]],
-    progress: Callable[[Problem], None] | None,
-    iterations: float,
-) -> None:
-    """Run a phase: a generator that yields at its start and once per iteration, or a function."""
-    returned, spent, idle = None, 0, 0
-    with suppress(Stop):
-        if problem.init is not None:
-            problem.cost(problem.init[None])
-        steps = phase(problem, rng)
-        try:
-            while isinstance(steps, Generator) and len(history) <= iterations:
+@dataclass
+class _Run:
+    """Takes an algorithm through its phases, and notes where it stands after each iteration."""
+
+    problem: Problem
+    budget: Budget
+    rng: np.random.Generator
+    progress: Callable[[Problem], None] | None
+    history: list[float] = field(default_factory=list)
+    spent: list[int] = field(default_factory=list)
+
+    def follow(self, phase: Callable[..., Any], iterations: float) -> None:
+        """Run a generator that yields at its start and once per iteration, or a plain function."""
+        problem = self.problem
+        with suppress(Stop):
+            if problem.init is not None and not self.history:
+                problem.cost(problem.init[None])
+            outcome = phase(problem, self.rng)
+            if isinstance(outcome, Generator):
+                outcome = self.iterate(outcome, iterations)
+            if outcome is not None:
+                problem.answer = outcome
+        if not self.history or problem.best_cost < self.history[-1]:  # an iteration was cut short
+            self.note()
+
+    def iterate(self, steps: Generator[Any, None, Any], iterations: float) -> Any:
+        """Advance `steps` until a limit, or until they end. Return what they return."""
+        budget, idle = self.budget, 0
+        while len(self.history) <= iterations:
+            before = budget.evaluations
+            try:
                 next(steps)
-                history.append((problem.best_cost, problem.evaluations))
-                problem.iteration = len(history) - 1
-                if progress:
-                    progress(problem)
-                if perf_counter() > problem.deadline:
-                    break
-                spent, idle = problem.evaluations, idle + 1 if problem.evaluations == spent else 0
-                if idle == IDLE_ITERATIONS and problem.iterations == inf:  # it would never end
-                    raise ValueError(
-                        f"The algorithm made {idle:,} iterations with no evaluation. Only "
-                        "scoring through `problem` spends max_evaluations."
-                    )
-            returned = None if isinstance(steps, Generator) else steps
-        except StopIteration as end:
-            returned = end.value
-    if returned is not None:
-        problem.answer = problem.check_centers("The centers that the algorithm returned", returned)
-    if not history or problem.best_cost < history[-1][0]:  # the budget cut an iteration short
-        history.append((problem.best_cost, problem.evaluations))
+            except StopIteration as end:
+                return end.value
+            budget.iteration = len(self.history)
+            self.note()
+            if self.progress:
+                self.progress(self.problem)
+            if budget.seconds > budget.max_seconds:
+                break
+            idle = idle + 1 if budget.evaluations == before else 0
+            if idle == IDLE_ITERATIONS and budget.max_iterations == inf:  # it would never end
+                raise ValueError(
+                    f"The algorithm made {idle:,} iterations with no evaluation. Only "
+                    "scoring through `problem` spends max_evaluations."
+                )
+        return None
 
-
-def _fitness(problem: Problem, centers: Array, labels: Labels, distances: Array) -> float:
-    if problem.scoring.distance != "euclidean":
-        distances = own_distances(problem.X, centers, labels, problem.scoring.distance)
-    if problem.scoring.fitness == "mean_cluster":  # SSO Eq. 13
-        return float((np.bincount(labels, distances) / np.bincount(labels)).mean())
-    return float(distances.sum())
+    def note(self) -> None:
+        self.history.append(self.problem.best_cost)
+        self.spent.append(self.budget.evaluations)

@@ -41,8 +41,8 @@ class SwarmClustering(
     Attributes
     ----------
     cluster_centers_ : (n_clusters, features).
-    labels_ : (rows,), each row's cluster.
-    objective_ : the SICD of these centers and labels.
+    labels_ : (rows,), each row's nearest center, as `predict` gives it.
+    objective_ : the SICD of these centers and labels, which is minus `score`.
     n_iter_, n_evaluations_ : the work done.
     history_ : the best fitness after each iteration.
 
@@ -103,11 +103,15 @@ class SwarmClustering(
             time_limit=self.time_limit,
             **parameters,
         )
-        self.cluster_centers_, self.labels_ = result.centers, result.labels
-        self.objective_, self.history_ = result.objective, result.history
-        self.n_iter_, self.n_evaluations_ = len(result.history) - 1, result.evaluations
         self._n_features_out = k
         self._distance = (getattr(method, "scoring", None) or Scoring()).distance
+        self.cluster_centers_ = result.centers
+        # Not `result.labels`: those of ACO and of mean centers need not name the nearest center.
+        self.labels_ = assign(data, result.centers, self._distance)
+        self.objective_ = float(own_distances(data, result.centers, self.labels_).sum())
+        self.history_ = result.history
+        self.n_iter_ = len(result.history) - 1
+        self.n_evaluations_ = result.evaluations
         return self
 
     def predict(self, X: ArrayLike) -> Labels:

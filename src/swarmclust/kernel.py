@@ -1,6 +1,7 @@
 """The one batched kernel behind every search: a population's distances to the data, by blocks."""
 
 from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,9 +14,15 @@ from swarmclust.objective import BLOCK, Distance, row_blocks
 # much tighter than the data's radius, that passes 1e-8, and the kernel subtracts coordinates.
 TIGHT = 1e-4
 
-# glibc gives freed blocks back to the system, and pays page faults for the next ones, until it has
-# once freed a larger array. Freeing one now makes the block loops up to three times faster.
-np.empty(32 * BLOCK)
+
+@cache
+def keep_freed_memory() -> None:
+    """Make glibc reuse freed blocks, which makes the block loops up to three times faster.
+
+    It gives them back to the system, and pays page faults for the next, until it has once freed
+    a larger array.
+    """
+    np.empty(32 * BLOCK)
 
 
 class Kernel:
@@ -26,6 +33,7 @@ class Kernel:
     """
 
     def __init__(self, X: Array, distance: Distance = "euclidean") -> None:
+        keep_freed_memory()
         self.X = X
         self.squared = distance == "euclidean"
         self.subtracts = not self.squared
@@ -49,7 +57,9 @@ class Kernel:
             return
         centered = (centers.transpose(1, 0, 2) - self.origin).reshape(-1, features)
         left = np.empty((k * agents, features + 2))
-        left[:, :-2], left[:, -2], left[:, -1] = centered, np.vecdot(centered, centered), 1
+        left[:, :-2] = centered
+        left[:, -2] = np.vecdot(centered, centered)
+        left[:, -1] = 1
         for rows in row_blocks(len(self.X), agents * k):
             yield rows, (left @ self.columns[:, rows]).reshape(k, agents, -1)
 

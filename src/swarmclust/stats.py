@@ -1,11 +1,12 @@
 """Friedman's test and Conover's pairwise tests with Holm's correction (GOA Tables 11-12)."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from numpy.typing import ArrayLike
 
 from swarmclust.checks import Array, check_name, check_number
 
@@ -22,17 +23,23 @@ class Friedman:
 
 
 def friedman(
-    table: pd.DataFrame,
+    table: pd.DataFrame | Mapping[Any, Any] | ArrayLike,
     tolerance: float = TIE_TOLERANCE,
     variance: Literal["textbook", "swapped"] = "textbook",
 ) -> Friedman:
     """Compare algorithms (columns) over datasets (rows), where lower is better.
 
+    `table` is a DataFrame, an array, a list of rows, or a dict of each algorithm's values.
     Values within `tolerance` of each other, relatively, tie. `variance="swapped"` exchanges the
     numbers of datasets and algorithms in Conover's variance, which gives the GOA paper's Table 12.
+
+    >>> friedman({"a": [1, 1, 2], "b": [2, 3, 1], "c": [3, 4, 5]}).ranks.round(2).to_dict()
+    {'a': 1.33, 'b': 1.67, 'c': 3.0}
     """
     from scikit_posthocs import posthoc_conover_friedman  # loads seaborn, which is slow
+    from scipy.stats import chi2
 
+    table = pd.DataFrame(table)
     check_name("variance", variance, ("textbook", "swapped"))
     check_number("tolerance", tolerance, high=1)
     ranks = np.array([tied_ranks(row, tolerance) for row in _checked(table)])
@@ -46,7 +53,7 @@ def friedman(
         pairwise = posthoc_conover_friedman(ranks, p_adjust="holm").to_numpy()
     return Friedman(
         float(statistic),
-        float(stats.chi2.sf(statistic, k - 1)),
+        float(chi2.sf(statistic, k - 1)),
         pd.Series(sums / n, index=table.columns, name="mean rank"),
         pd.DataFrame(pairwise, index=table.columns, columns=table.columns),
     )
@@ -54,12 +61,15 @@ def friedman(
 
 def tied_ranks(values: Array, tolerance: float) -> Array:
     """Average ranks, where a value ties with the lowest of its group if it is close to it."""
-    merged, lowest = values.copy(), values.min()
+    from scipy.stats import rankdata
+
+    merged = values.copy()
+    lowest = values.min()
     for index in values.argsort():
         if values[index] - lowest > tolerance * max(abs(values[index]), abs(lowest)):
             lowest = values[index]
         merged[index] = lowest
-    return stats.rankdata(merged)
+    return rankdata(merged)
 
 
 def _checked(table: pd.DataFrame) -> Array:
@@ -79,12 +89,17 @@ def _checked(table: pd.DataFrame) -> Array:
 
 
 def _swapped_conover(differences: Array, statistic: float, spread: float, n: int, k: int) -> Array:
-    freedom, pairs = (n - 1) * (k - 1), np.triu_indices(k, 1)
+    from scipy.stats import t
+
+    freedom = (n - 1) * (k - 1)
+    pairs = np.triu_indices(k, 1)
     variance = 2 * k * (1 - statistic / (k * (n - 1))) * spread / freedom
     if variance <= 0:
         raise ValueError("The swapped variance is not positive here; use the textbook form.")
-    raw = 2 * stats.t.sf(differences[pairs] / np.sqrt(variance), freedom)
-    order, holm, result = raw.argsort(), np.empty(len(raw)), np.ones((k, k))
+    raw = 2 * t.sf(differences[pairs] / np.sqrt(variance), freedom)
+    order = raw.argsort()
+    holm = np.empty(len(raw))
     holm[order] = np.maximum.accumulate(raw[order] * np.arange(len(raw), 0, -1)).clip(max=1)
+    result = np.ones((k, k))
     result[pairs] = result.T[pairs] = holm
     return result

@@ -11,7 +11,7 @@ from swarmclust.algorithms.operators import indices, keep_better
 from swarmclust.algorithms.parameters import Agents, Count, Share
 from swarmclust.checks import MAX_MAGNITUDE, Array, Labels
 from swarmclust.objective import row_blocks
-from swarmclust.problem import Problem, Scoring
+from swarmclust.problem import Problem, Scoring, kernel_of
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,8 @@ class AntColony:
         elite, costs = np.zeros((0, len(problem.X)), np.min_scalar_type(problem.k)), np.zeros(0)
         if problem.init is not None:
             problem.spend(1)
-            elite, costs = problem.kernel.labels(problem.init[None]), np.array([problem.best_cost])
+            elite = kernel_of(problem).labels(problem.init[None])
+            costs = np.array([problem.best_cost])
         while True:
             ants = self.walk(pheromone, rng)  # (agents, rows)
             costs = np.concatenate([costs, problem.partition_cost(ants)])
@@ -65,7 +66,7 @@ class AntColony:
             changed[ant, row] = (elite[ant, row] + shift) % problem.k
             return changed
         problem.spend(len(elite))
-        means, _ = problem.kernel.means(elite, problem.k)
+        means, _ = kernel_of(problem).means(elite, problem.k)
         for part in row_blocks(len(row), means[0].size):
             gaps = means[ant[part]] - problem.X[row[part], None]
             changed[ant[part], row[part]] = np.einsum("ijm,ijm->ij", gaps, gaps).argmin(axis=1)

@@ -12,7 +12,7 @@ from swarmclust.algorithms.parameters import Agents, Share
 from swarmclust.checks import Array
 from swarmclust.kernel import first_nearest
 from swarmclust.objective import row_blocks
-from swarmclust.problem import Problem
+from swarmclust.problem import Problem, kernel_of
 
 Breed = Callable[[Problem, Array, Array, Generator], Array]
 
@@ -89,7 +89,7 @@ def drop_extreme_point(problem: Problem, centers: Array, rng: Generator) -> Arra
     agent, which = np.arange(len(centers)), indices(problem.k, len(centers), rng)
     sums, sizes = np.zeros_like(centers[:, 0]), np.zeros(len(centers))
     extreme, reach = np.zeros(len(centers), dtype=np.intp), np.full(len(centers), -np.inf)
-    for rows, block in problem.kernel.blocks(centers):
+    for rows, block in kernel_of(problem).blocks(centers):
         members = first_nearest(block) == which[:, None]  # (agents, rows)
         sums += members @ problem.X[rows]
         sizes += members.sum(axis=1)

@@ -19,7 +19,7 @@ from swarmclust.algorithms.weiszfeld import Rows
 from swarmclust.checks import MAX_AGENTS, MAX_POPULATION_VALUES, Array, check_count
 from swarmclust.kernel import one_hot
 from swarmclust.objective import assign_without_empty, row_blocks
-from swarmclust.problem import Problem
+from swarmclust.problem import Problem, kernel_of
 
 SMALL = 1 << 18  # agents × rows × k, up to which more agents cost little
 NUDGED = 3  # centers that one nudge moves
@@ -40,7 +40,7 @@ class KMedian:
     def search(self, problem: Problem, rng: Generator) -> Iterator[None]:
         data, size = Rows(problem), self._sample_size(problem)
         gain = 1e-4 if size else 1e-7  # a smaller share of the cost does not count as one
-        init, problem.init = problem.init, None
+        init = problem.init
         if init is None:
             seed(data, rng, greedy=not size and problem.remaining > 50)
         elif problem.best_cost == inf:  # some of the caller's centers have no rows
@@ -63,7 +63,7 @@ class KMedian:
     def finish(self, problem: Problem, rng: Generator) -> Iterator[None]:
         """Polish the best solution on all rows."""
         large = self._sample_size(problem)
-        problem.kernel.subtracts |= not large  # exact, so that a center can settle on a row
+        kernel_of(problem).subtracts |= not large  # exact, so that a center can settle on a row
         for _ in Rows(problem).descend(problem.best[None], 1e-6 if large else 1e-13):
             yield
 

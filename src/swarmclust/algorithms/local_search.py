@@ -9,7 +9,7 @@ from numpy.random import Generator
 
 from swarmclust.algorithms.parameters import Count, Factor
 from swarmclust.checks import MAX_AGENTS, Array
-from swarmclust.problem import Problem
+from swarmclust.problem import Problem, kernel_of
 
 SETTLED = 1e-9  # a sweep that gains less than this share is the last
 PATTERN_MOVES = 1000  # on one coordinate in one sweep
@@ -91,7 +91,7 @@ def _accepts(problem: Problem, place: tuple[int, int], value: float) -> bool:
 
 def _nearest_other(problem: Problem, center: int) -> Array:
     """Each row's squared distance to the nearest center but one."""
-    blocks = problem.kernel.blocks(problem.best[None])
+    blocks = kernel_of(problem).blocks(problem.best[None])
     keep = np.arange(problem.k) != center
     return np.concatenate([block[keep, 0].min(axis=0, initial=np.inf) for _, block in blocks])
 
@@ -102,6 +102,6 @@ def _probe(problem: Problem, place: tuple[int, int], values: Array, others: Arra
     trials = np.repeat(problem.best[None, None, center], values.size, axis=0)
     trials[:, 0, feature] = values.ravel().clip(problem.lower[feature], problem.upper[feature])
     totals = np.zeros(values.size)
-    for rows, block in problem.kernel.blocks(trials):
-        totals += problem.kernel.root(np.minimum(block[0], others[rows])).sum(axis=1)
+    for rows, block in kernel_of(problem).blocks(trials):
+        totals += kernel_of(problem).root(np.minimum(block[0], others[rows])).sum(axis=1)
     return totals.reshape(values.shape)

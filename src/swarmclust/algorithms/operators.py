@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from swarmclust.checks import Array, Labels
 from swarmclust.objective import assign_without_empty
-from swarmclust.problem import Problem
+from swarmclust.problem import Problem, kernel_of
 
 KMEANS_STEPS = 100
 
@@ -66,7 +66,7 @@ def keep_better(
 def kstep(problem: Problem, centers: Array) -> tuple[Array, Array]:
     """One k-means step: the new centers and the cluster sizes. An empty cluster stays put."""
     problem.spend(len(centers))
-    means, sizes = problem.kernel.means(problem.kernel.labels(centers), problem.k)
+    means, sizes = kernel_of(problem).means(kernel_of(problem).labels(centers), problem.k)
     return np.where(sizes[..., None] > 0, means, centers), sizes
 
 

@@ -10,7 +10,7 @@ from scipy.spatial.distance import cdist
 from swarmclust.checks import Array, Labels
 from swarmclust.kernel import Kernel, first_nearest, one_hot
 from swarmclust.objective import row_blocks
-from swarmclust.problem import Problem
+from swarmclust.problem import Problem, kernel_of
 
 RELAXATION = 1.4  # any step shorter than twice Weiszfeld's still descends
 MAX_MOMENTUM = 0.9
@@ -25,7 +25,7 @@ class Rows:
     def __init__(self, problem: Problem, sample: tuple[Array, Array] | None = None) -> None:
         self.problem, self.whole = problem, sample is None
         self.X, self.weights = sample or (problem.X, np.ones(len(problem.X)))
-        self.kernel = problem.kernel if self.whole else Kernel(self.X)
+        self.kernel = kernel_of(problem) if self.whole else Kernel(self.X)
         # Here centers sit on rows, where the kernel's product blurs a distance of 0 to 1e-8 of
         # the row's radius. Have it subtract coordinates wherever that could show in the cost.
         radii = np.sqrt(self.kernel.columns[-1]) * self.weights

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from swarmclust.bounds import proof
 from swarmclust.bounds.certificate import Certificate
 from swarmclust.bounds.prices import Pricing
+from swarmclust.budget import one_thread
 from swarmclust.checks import Array, check_count, check_data, check_k, check_number, check_values
 from swarmclust.datasets import checksum
 from swarmclust.driver import solve
@@ -28,6 +29,7 @@ class _OutOfTime(Exception):
     """The time limit has passed."""
 
 
+@one_thread
 def certify(
     X: ArrayLike,
     k: int,

@@ -4,13 +4,11 @@ import hashlib
 import json
 from copy import deepcopy
 from dataclasses import dataclass
-from functools import cache
 from time import thread_time
 from typing import Any
 
 import numpy as np
 import scipy
-from threadpoolctl import ThreadpoolController
 
 from swarmclust.algorithms.user_file import UserFile, explain
 from swarmclust.checks import Array
@@ -18,14 +16,21 @@ from swarmclust.driver import solve
 from swarmclust.files import PACKAGE
 from swarmclust.objective import assign
 
-_MODULES = ("checks", "objective", "kernel", "problem", "driver", "*/worker", "algorithms/*")
+_MODULES = (
+    "checks",
+    "objective",
+    "kernel",
+    "budget",
+    "problem",
+    "driver",
+    "*/worker",
+    "algorithms/*",
+)
 _SOURCES = [path for module in _MODULES for path in sorted(PACKAGE.glob(f"{module}.py"))]
 # Taken at import, so it describes the code that this process runs even if the files change later.
 CODE = hashlib.sha256(
     b"".join([*(p.read_bytes() for p in _SOURCES), (np.__version__ + scipy.__version__).encode()])
 ).hexdigest()
-
-_thread_pools = cache(ThreadpoolController)
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,10 +74,9 @@ def check_code(code: str) -> None:
 def _outcome(task: Task) -> str:
     X, algorithm = task.X, task.algorithm
     algorithm = algorithm.load() if isinstance(algorithm, UserFile) else deepcopy(algorithm)
-    with _thread_pools().limit(limits=1):  # the same sums, however many jobs run
-        started = thread_time()  # the process's CPU time, less any other runs on a Dask worker
-        result = solve(X, task.k, algorithm, task.seed, **task.settings)
-        cpu_seconds = thread_time() - started
+    started = thread_time()  # the process's CPU time, less any other runs on a Dask worker
+    result = solve(X, task.k, algorithm, task.seed, **task.settings)
+    cpu_seconds = thread_time() - started
     moved = np.flatnonzero(result.labels != assign(X, result.centers))
     outcome = {name: value for name, value in vars(result).items() if name != "labels"}
     outcome |= {"cpu_seconds": cpu_seconds, "reassigned": np.c_[moved, result.labels[moved]]}
