@@ -15,7 +15,7 @@ LAYERS = {
     "driver": "driver estimator",
     "bounds": "bounds*",
     "runs": "run_table experiment*",
-    "notebooks and users' files": "report* user_data* papers* beyond*",
+    "notebooks and users' files": "report* user_data*",
     "running and publishing notebooks": "reproduce* site*",
     "comparing": "comparison*",
     "command line": "cli*",

@@ -3,10 +3,12 @@
 import ast
 import json
 import re
+import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from swarmclust.checks import check_name
 from swarmclust.files import NOTEBOOKS
 
 GROUPS = ("goa", "sso", "beyond")
@@ -33,6 +35,13 @@ class Notebook:
         quick = {line.targets[0].id: ast.literal_eval(line.value) for line in lines}
         paper = quick | {name: value for name, value in PAPER.items() if name in quick}
         return cls(path, quick, paper | content["metadata"].get("swarmclust", {}).get("paper", {}))
+
+
+def paper_profile(name: str) -> dict[str, Any]:
+    """A notebook's parameters under the paper profile, but for `jobs` and `out`."""
+    profile = tomllib.loads((NOTEBOOKS / "paper_profile.toml").read_text(encoding="utf-8"))
+    check_name("notebook", name, profile)
+    return profile[name]
 
 
 def paths() -> dict[str, Path]:

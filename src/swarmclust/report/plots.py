@@ -72,10 +72,19 @@ def convergence(
             ax.plot(spent, gap.clip(min=0), markevery=(79, 80), **line_style(algorithm, algorithms))
         ax.set_title(title(dataset))
         log_axis(ax, "x", "evaluations")
-        gap_axis(ax, "y", "above the best known (%)" * ax.get_subplotspec().is_first_col())  # type: ignore[union-attr]
+        gap_axis(ax, "y", "")
+    figure.supylabel("above the best known (%)", fontsize="medium")
     axes[0].set_ylim(-NEGLIGIBLE / 2, max(1, *(1.5 * ax.dataLim.ymax for ax in axes)))
     legend_below(figure, axes)
     return figure
+
+
+def band(ax: Axes, runs: pd.DataFrame, x: str, y: str = "objective", **style: Any) -> None:
+    """The average of `y` at each `x`, within its range over the seeds."""
+    values = runs.groupby(x)[y].agg(["mean", "min", "max"])
+    (line,) = ax.plot(values.index, values["mean"], **style | {"label": "average"})
+    shade = {"facecolor": line.get_color(), "alpha": 0.2, "label": "range over seeds"}
+    ax.fill_between(values.index, values["min"], values["max"], linewidth=0, **shade)
 
 
 def rank_bars(ax: Axes, ranks: pd.Series) -> None:

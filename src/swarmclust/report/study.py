@@ -1,181 +1,222 @@
-"""A notebook's link to the package: its runs, its output files and its verdict."""
+"""A notebook of the reproduction: its parameters, its runs, and the claims that it tests."""
 
+import json
 import os
-from base64 import b64encode
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from copy import deepcopy
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
-from IPython.display import publish_display_data
 
-from swarmclust.checks import check_count
+from swarmclust.checks import check_count, check_name
 from swarmclust.datasets import Dataset, DatasetUnavailable, load_dataset, title
 from swarmclust.experiment import catalogue
 from swarmclust.experiment.grid import Method, labels_of, run_grid
 from swarmclust.experiment.parallel import SCHEDULER
 from swarmclust.files import HOME, write_whole
 from swarmclust.metrics import METRICS, measure
-from swarmclust.report.formats import Formats, as_html, to_csv, to_html, to_latex, to_text
-from swarmclust.report.names import DAGGER, DAGGER_NOTE
+from swarmclust.progress import Status
+from swarmclust.report import named_data
+from swarmclust.report.formats import as_html, to_csv
+from swarmclust.report.layout import badge
+from swarmclust.report.page import Page
+from swarmclust.report.parameters import read_parameters
+from swarmclust.report.verdicts import INCONSISTENT, LOSS, TIE, WIN, overall
 from swarmclust.run_table import tidy
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-PROGRESS_FILE = "SWARMCLUST_PROGRESS"  # where the batch run, if there is one, looks for progress
-STAND_IN = "glass"
+STAND_IN = "glass"  # for a notebook about Vowel alone, where that cannot be had
+OUTCOMES = {WIN: "Wins", TIE: "Ties", LOSS: "Loses", True: "True", False: "False", None: "Not run"}
 
 
-class Study:
-    """Made once at the top of a notebook, from the values of its parameters cell."""
+class Interrupted(KeyboardInterrupt):
+    def _render_traceback_(self) -> list[str]:  # what IPython shows in place of a traceback
+        return ["Interrupted. The finished runs are kept, so this cell goes on from them."]
 
-    def __init__(self, name: str, out: str | Path | None, jobs: int = 1, **settings: Any) -> None:
-        self.name, self.jobs, self.settings = name, jobs, settings
-        checkout = catalogue.holds_committed_results(HOME)
-        self.out = Path(out or (HOME / "build" if checkout else "build")).expanduser()
-        self.figures = self.out / "figures"
-        self.seeds = check_count("seeds", settings.get("seeds", 1))
-        self.budget = settings.get("budget", 1.0)
-        self.stand_in = ""
+
+class Study(Page):
+    """Made once at the top of a notebook, from its `globals()`.
+
+    It checks the parameters, turns those that are comma-separated text into lists, loads the data,
+    and says how this run differs from the paper profile.
+    """
+
+    def __init__(self, name: str, namespace: dict[str, Any]) -> None:
+        paper = catalogue.paper_profile(name)
+        self.parameters = deepcopy(read_parameters(namespace, paper | {"jobs": 1, "out": None}))
+        self.jobs = self.parameters.pop("jobs")
+        home = HOME if catalogue.holds_committed_results(HOME) else Path()
+        self.out = Path(self.parameters.pop("out") or home / "build").expanduser()
+        super().__init__(name, self.out / "figures")
+        self._namespace = namespace
         self._used: list[pd.DataFrame] = []
 
-        asked = settings.get("datasets", [settings["dataset"]] if "dataset" in settings else [])
-        # `papermill -p datasets iris,wine` passes text.
-        self.names = list(dict.fromkeys(asked.split(",") if isinstance(asked, str) else asked))
+        first = check_count("first_seed", self.parameters.get("first_seed", 0), low=0)
+        count = check_count("seeds", self.parameters.get("seeds", 1), high=10_000)
+        self.seeds = range(first, first + count)
+        self.budget = self.parameters.get("budget", 1.0)
+        self.names: list[str] = list(self.parameters.get("datasets", ()))
         self.data: dict[str, Dataset] = {}  # those of `names` that can be had
-        for dataset in self.names:
-            try:
-                self.data[dataset] = load_dataset(dataset)
-            except DatasetUnavailable:
-                if "dataset" in settings:
-                    self.stand_in = f"Run on {title(STAND_IN)}, since Vowel is not available."
-                    self.names, self.data = [STAND_IN], {STAND_IN: load_dataset(STAND_IN)}
+        self.record |= {"parameters": self.parameters, "finished": False}
+        self.record |= {"values": {}, "claims": []}
 
-        self.scope, self.full = self._scope()
-        if not self.full and catalogue.holds_committed_results(self.out):
-            raise ValueError(
-                f"{self.scope} It may not replace the committed results: change `out`."
-            )
-        heading = f"## {self.stand_in.removesuffix('.')}\n\n" if self.stand_in else ""
-        self._markdown(f"{heading}*{self.scope}*", scope=self.scope, stand_in=self.stand_in)
+        departures = [
+            f"{key} = {_brief(value)} (paper profile: {_brief(paper[key])})"
+            for key, value in self.parameters.items()
+            if value != paper[key]
+        ]
+        self._departures: list[str] = []
+        self._few_seeds = count < paper.get("seeds", 0)
+        self.depart(*departures, *self._load_data())
 
     @property
     def dataset(self) -> Dataset:
         """The data of a notebook that is about one dataset."""
         return self.data[self.names[0]]
 
+    def depart(self, *departures: str) -> None:
+        """Add ways in which this run is not the paper profile, and say what it now is."""
+        self._departures += departures
+        if self._departures:
+            self.stamp = "Not the paper profile."
+            self.note = scope = f"Not the paper profile: {'; '.join(self._departures)}."
+            if catalogue.holds_committed_results(self.out):
+                raise ValueError(f"{scope} It may not replace the committed results: change `out`.")
+            if self._few_seeds:
+                scope += " With so few seeds, the verdicts only indicate."
+        else:
+            settings = [f"{k} = {v}" for k, v in self.parameters.items() if not isinstance(v, list)]
+            scope = f"Paper profile: {', '.join(settings)}." if settings else "Paper profile."
+        facts = {"scope": scope, "full": not self._departures}
+        self.record |= facts
+        self.write(scope, parameters=self.parameters, **facts)
+
     def run(
         self,
         methods: Sequence[Method],
-        datasets: Iterable[str | Dataset] | None = None,
+        datasets: Iterable[Dataset] | None = None,
         seeds: Iterable[int] | None = None,
         metrics: bool = False,
     ) -> pd.DataFrame:
         """One row per run, by default over the notebook's datasets and seeds, in that order.
 
-        A name that is not among the notebook's available datasets gives no rows. With `metrics`,
+        Each setting of the methods is a column, unless a result has its name. With `metrics`,
         each row also has its `labels` and the columns of `metrics.measure`.
         """
-        wanted = self.names if datasets is None else datasets
-        found = (item if isinstance(item, Dataset) else self.data.get(item) for item in wanted)
-        data = {dataset.name: dataset for dataset in found if dataset}
-        runs = run_grid(
-            list(data.values()),
-            methods,
-            range(self.seeds) if seeds is None else seeds,
-            self.out / ".cache" / "runs",
-            self.budget,
-            self.jobs,
-            self._progress,
-            scheduler=os.environ.get(SCHEDULER),
-        )
+        self._check_unchanged()
+        data = self.data if datasets is None else {item.name: item for item in datasets}
+        seeds = list(self.seeds if seeds is None else seeds)
+        try:
+            with Status() as status:
+                runs = run_grid(
+                    list(data.values()),
+                    methods,
+                    seeds,
+                    self.out / ".cache" / "runs",
+                    self.budget,
+                    self.jobs,
+                    lambda done, total: status(f"{done:,} of {total:,} runs", done, total),
+                    scheduler=os.environ.get(SCHEDULER),
+                )
+        except KeyboardInterrupt:
+            raise Interrupted from None
         if len(runs):
             self._used.append(tidy(runs))
             write_whole(used_runs(self.out, self.name), to_csv(pd.concat(self._used)))
+        settings = pd.DataFrame([m.settings for _ in data for m in methods for _ in seeds])
+        for name in {name for method in methods for name in method.settings} - set(runs):
+            runs[name] = settings.get(name)
         return _with_metrics(runs, data) if metrics else runs
 
-    def table(
+    def values(self, table: pd.DataFrame, item: str) -> None:
+        """Hand the audit the rows of `beside_paper` that an `item`, such as GOA Table 3, prints."""
+        rows = table.dropna(subset="paper").to_json(orient="records", double_precision=15)
+        self.record["values"][item] = json.loads(rows)
+
+    def claim(
         self,
-        table: pd.DataFrame,
-        caption: str,
-        name: str | None = None,
-        formats: Formats | None = None,
-        show: bool = True,
+        item: str,
+        text: str,
+        outcome: pd.Series | bool | str | None,
+        evidence: str = "",
+        *,
+        needs: Sequence[str] = (),
+        kind: str = "secondary",
+        reading: str = "ours",
+    ) -> str:
+        """Show and record the verdict on what the authors assert, and return it.
+
+        outcome: true or false, or what `lead` gives; or a series of either, by dataset.
+        needs: the datasets that the claim is about. If the series lacks one, it is not tested.
+        """
+        check_name("kind", kind, ("main", "secondary"))
+        found = [outcome]
+        if isinstance(outcome, pd.Series):
+            known = outcome.dropna().to_dict()
+            found = [known.get(name) for name in needs]
+            for result, word in OUTCOMES.items():
+                if names := [title(name) for name in needs if known.get(name) == result]:
+                    evidence += f" {word} on {', '.join(names)}."
+        as_outcome: dict[Any, str] = {True: WIN, False: LOSS}
+        verdict = overall([as_outcome.get(result, result) for result in found])
+        self._state(item, text, evidence.strip(), verdict, kind, reading=reading)
+        return verdict
+
+    def erratum(self, item: str, text: str, evidence: str, whose: str = "the authors'") -> None:
+        """Show and record a place where the print disagrees with itself or with the data."""
+        self._state(item, text, evidence, INCONSISTENT, "erratum", whose=whose)
+
+    def verdict(self, summary: str | Iterable[str]) -> None:
+        """End the notebook with a few words, or with verdicts to count."""
+        summary = summary if isinstance(summary, str) else tally(summary)
+        self.record |= {"verdict": summary, "finished": True}
+        self.save({})
+        text = f"Verdict: {summary}."
+        html = f"<p><b>{as_html(text)}</b> {as_html(self.note)}</p>"
+        self.publish({"text/html": html, "text/plain": text}, verdict=summary)
+
+    def save(self, files: dict[str, Any]) -> list[str]:
+        self._check_unchanged()
+        return super().save(files)
+
+    def _state(
+        self, item: str, text: str, evidence: str, verdict: str, kind: str, **more: str
     ) -> None:
-        """Save the columns of `table` as CSV and LaTeX, and show them. Its index is left out."""
-        forms = {"difference": "+,.4f", "difference %": "+.2f", **(formats or {})}
-        stem, marked = name or self.name, DAGGER in (text := to_csv(table))
-        caption = self._caption(caption, marked)
-        write_whole(self.figures / f"{stem}.csv", text)
-        write_whole(self.figures / f"{stem}.tex", to_latex(table, caption, forms))
-        page = to_html(table, caption, forms)
-        if not show:
-            page = f"<p>Saved as <code>{stem}.csv</code>: {as_html(caption)}</p>"
-        plain = to_text(table.head(12), forms) if show else stem
-        self._publish(
-            {"text/html": page, "text/plain": plain}, files=[f"{stem}.csv", f"{stem}.tex"]
-        )
-
-    def figure(self, figure: "Figure", caption: str, name: str | None = None) -> None:
-        """Save a figure from `theme.panels` as PNG and PDF, and show it."""
-        from matplotlib.text import Text
-
-        from swarmclust.report.theme import save_figure
-
-        stem = name or self.name
-        if not self.full:  # the files travel without their caption
-            note = f"{self.stand_in} Not the paper profile.".strip()
-            figure.suptitle(f"{figure.get_suptitle()}\n{note}".strip(), fontsize="small")
-        png = save_figure(figure, self.figures / stem)
-        marked = any(DAGGER in text.get_text() for text in figure.findobj(Text))
-        caption = self._caption(caption, marked)
-        image = {"image/png": b64encode(png).decode(), "text/plain": caption}
-        self._publish(image, files=[f"{stem}.png", f"{stem}.pdf"])
-        self._publish({"text/html": f'<p class="caption">{as_html(caption)}</p>'})
-
-    def say(self, text: str, findings: bool = False) -> None:
-        """Show Markdown that was computed from the results. `findings` also open the site."""
-        self._markdown(text, **({"findings": text} if findings else {}))
-
-    def verdict(self, verdicts: str | Iterable[str], text: str = "") -> None:
-        """The notebook's conclusion: a few words, or verdicts to count, then Markdown."""
-        summary = verdicts if isinstance(verdicts, str) else tally(verdicts)
-        reduced = "" if self.full else f"\n\n*{self.scope}*"
-        self._markdown(f"**Verdict: {summary}.** {text}{reduced}", verdict=summary)
-
-    def _scope(self) -> tuple[str, bool]:
-        """How this run stands to the paper profile, and whether it is that profile."""
-        path = catalogue.paths().get(self.name)
-        paper = catalogue.Notebook.read(path).paper if path else self.settings
-        settings = self.settings | ({"datasets": self.names} if "datasets" in self.settings else {})
-        changed = {name: value for name, value in settings.items() if value != paper.get(name)}
-        notes = [
-            f"{n} = {_brief(v)} (paper profile: {_brief(paper.get(n))})" for n, v in changed.items()
+        row = {"item": item, "claim": text, "evidence": evidence, "verdict": verdict, "kind": kind}
+        reading = more.get("reading")
+        others = [
+            c for c in self.record["claims"] if (c["claim"], c.get("reading")) != (text, reading)
         ]
-        if self.stand_in or len(self.data) < len(self.names):
-            notes.append("Vowel is not available")
-        if notes:
-            more = changed and all(_exceeds(v, paper.get(n)) for n, v in changed.items())
-            return f"{'Enlarged' if more else 'Reduced'} run: {'; '.join(notes)}.", False
-        numbers = [f"{n} = {v}" for n, v in settings.items() if isinstance(v, int | float)]
-        return f"Paper profile{': ' * bool(numbers)}{', '.join(numbers)}.", True
+        self.record["claims"] = [*others, row | more]  # a cell may be run twice
+        under = "" if reading in (None, "ours") else f" (Reading: {reading}.)"
+        html = f"<p>{badge(verdict)} <b>{as_html(text)}</b>{as_html(under)} {as_html(evidence)}</p>"
+        self.publish({"text/html": html, "text/plain": f"{text}{under} [{verdict}] {evidence}"})
 
-    def _caption(self, caption: str, marked: bool) -> str:
-        notes = [caption, DAGGER_NOTE * marked, self.stand_in, "" if self.full else self.scope]
-        return " ".join(filter(None, notes))
+    def _load_data(self) -> list[str]:
+        """Load what the parameters name, and list what could not be had."""
+        if "dataset" in self.parameters:
+            self.names = [self.parameters["dataset"]]
+        missing = []
+        for name in self.names:
+            try:
+                self.data[name], note = named_data.load(str(name))
+            except DatasetUnavailable:
+                missing.append(f"{title(name)} is not available")
+            else:
+                if note:
+                    self.write(note)
+        if missing and "dataset" in self.parameters:
+            self.names = [STAND_IN]
+            self.data = {STAND_IN: load_dataset(STAND_IN)}
+            return [f"{missing[0]}, so this ran on {title(STAND_IN)}"]
+        return missing
 
-    def _markdown(self, text: str, **facts: Any) -> None:
-        self._publish({"text/markdown": text, "text/plain": text}, **facts)
-
-    def _publish(self, bundle: dict[str, str], **facts: Any) -> None:
-        """Show an output. The site is built from the `facts`, which stay in its metadata."""
-        publish_display_data(bundle, {"swarmclust": facts} if facts else {})  # type: ignore[no-untyped-call]
-
-    def _progress(self, done: int, total: int) -> None:
-        if path := os.environ.get(PROGRESS_FILE):
-            write_whole(Path(path), f"{done} {total}")
+    def _check_unchanged(self) -> None:
+        """Results are labelled by the parameters that the study began with."""
+        for name, value in self.parameters.items():
+            if repr(self._namespace.get(name)) != repr(value):
+                raise ValueError(f"{name} has changed. Run the cells from the top (Run All).")
 
 
 def used_runs(out: Path, notebook: str) -> Path:
@@ -184,8 +225,11 @@ def used_runs(out: Path, notebook: str) -> Path:
 
 
 def tally(verdicts: Iterable[str]) -> str:
-    """Count verdicts into words such as: 5 reproduced, 2 not reproduced."""
-    return ", ".join(f"{count} {word}" for word, count in Counter(verdicts).most_common())
+    """Count verdicts into words such as: 5 reproduced, 2 impossible."""
+    counts = Counter(verdicts).most_common()
+    if [count for _, count in counts] == [1]:
+        return counts[0][0]
+    return ", ".join(f"{count} {word}" for word, count in counts) or "nothing to judge"
 
 
 def _with_metrics(runs: pd.DataFrame, data: dict[str, Dataset]) -> pd.DataFrame:
@@ -194,12 +238,8 @@ def _with_metrics(runs: pd.DataFrame, data: dict[str, Dataset]) -> pd.DataFrame:
         dataset = data[run.dataset]
         labels = labels_of(dataset, run.centers, run.reassigned)
         rows.append({"labels": labels} | measure(dataset.X, run.centers, labels, dataset.labels))
-    return runs.join(pd.DataFrame(rows, columns=None if rows else ["labels", *METRICS]))
+    return runs.join(pd.DataFrame(rows, columns=["labels", *METRICS]))
 
 
 def _brief(value: Any) -> str:
     return ", ".join(map(str, value)) if isinstance(value, list) else str(value)
-
-
-def _exceeds(value: Any, usual: Any) -> bool:
-    return isinstance(value, int | float) and isinstance(usual, int | float) and value > usual

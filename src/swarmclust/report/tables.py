@@ -1,20 +1,24 @@
 """Tables of runs: summaries over seeds, and ours beside the paper's."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import cache
+from itertools import product
+from math import nan
 
 import pandas as pd
 
 from swarmclust.bounds.certificate import bundled
-from swarmclust.bounds.check import check
-from swarmclust.datasets import title
+from swarmclust.bounds.check import IMPOSSIBLE, NOT_COMPARABLE, RANDOM_DRAWS, check
+from swarmclust.datasets import SOURCES, title
 from swarmclust.metrics import METRICS
 from swarmclust.report.names import label
-from swarmclust.report.verdicts import UNAVAILABLE, verdict
+from swarmclust.report.verdicts import judge
 
-METHOD = ("dataset", "algorithm")
+GUESSED = ("cosine", "inter_cluster")  # the SSO paper gives no formula that yields its values
+_certificate = cache(bundled)
 
 
-def summary(runs: pd.DataFrame, by: Sequence[str] = METHOD) -> pd.DataFrame:
+def summary(runs: pd.DataFrame, by: Sequence[str] = ("dataset", "algorithm")) -> pd.DataFrame:
     """One row per group of runs: average, best, worst, sample SD, and the evaluations spent."""
     table = runs.groupby(list(by), sort=False, as_index=False).agg(
         average=("objective", "mean"),
@@ -27,72 +31,84 @@ def summary(runs: pd.DataFrame, by: Sequence[str] = METHOD) -> pd.DataFrame:
     return table.assign(evaluations=table["evaluations"].astype(float).round().astype("Int64"))
 
 
-def by_statistic(
-    runs: pd.DataFrame,
-    statistics: Sequence[str] = ("average", "best", "worst"),
-    by: Sequence[str] = METHOD,
-) -> pd.DataFrame:
-    """`summary` with a row per statistic, whose value is `ours`, as `beside_paper` takes it."""
-    table = summary(runs, by).reset_index(names="order")
-    long = table.melt(["order", *by, "sd", "evaluations"], list(statistics), "statistic", "ours")
-    return long.sort_values("order", kind="stable")[[*by, "statistic", "ours", "sd", "evaluations"]]
-
-
 def beside_paper(
-    ours: pd.DataFrame, paper: pd.DataFrame, datasets: Sequence[str], metric: str | None = "sicd"
+    runs: pd.DataFrame,
+    paper: pd.DataFrame,
+    datasets: Sequence[str],
+    statistics: Sequence[str] = ("average", "best"),
+    by: Sequence[str] = ("algorithm",),
+    metrics: Sequence[str] = ("sicd",),
+    rank: str = "objective",
 ) -> pd.DataFrame:
-    """Join our values to the printed ones on the columns that they share, and judge each.
+    """A row per dataset, group of runs, metric and statistic: ours, the paper's, and the verdict.
 
-    `ours` has a column `ours`; `paper` comes from `published`. Rows that only one side has stay,
-    as not published or not available. With `metric=None`, each row's `statistic` is its metric.
+    `paper` comes from `published`, and is matched on those of these columns that it has.
+    The best run is the one that is lowest in the column `rank`.
     """
-    keys = [column for column in ours if column in paper]
-    paper = paper.loc[paper["dataset"].isin(datasets), [*keys, "printed", "value"]]
-    absent = paper[~paper["dataset"].isin(ours["dataset"])]
-    table = pd.concat([ours.merge(paper, how="left", on=keys), absent], ignore_index=True)
-    table = table.sort_values("dataset", key=lambda c: c.map(list(datasets).index), kind="stable")
-    mine, printed = table["ours"].astype(float), table.pop("value").astype(float)
-    metrics = table["statistic"] if metric is None else [metric] * len(table)
-    table.insert(len(keys), "paper", table.pop("printed"))
-    return table.assign(
-        difference=mine - printed,
-        **{"difference %": 100 * (mine / printed - 1)},
-        verdict=list(map(verdict, mine, printed, metrics)),
-    ).reset_index(drop=True)
+    keys = ["dataset", *by, "metric", "statistic"]
+    shared = [key for key in keys if key in paper]
+    printed = paper.dropna(subset="value").set_index(shared)["printed"].to_dict()
+    ranked = runs.assign(sicd=runs["objective"]).sort_values(rank, kind="stable")
+    groups = dict(list(ranked.groupby(["dataset", *by])))
+    kinds = (runs if len(runs) else paper)[list(by)].drop_duplicates()
+    rows = []
+    for dataset, kind in product(datasets, kinds.itertuples(index=False)):
+        group = groups.get((dataset, *kind), ranked[:0])
+        for metric, statistic in product(metrics, statistics):
+            row = dict(zip(keys, (dataset, *kind, metric, statistic), strict=True))
+            text = printed.get(tuple(row[key] for key in shared))
+            rows.append(row | _compared(group, dataset, metric, statistic, text))
+    table = pd.DataFrame(rows).astype({"evaluations": "Int64"})
+    table["metric"] = table.pop("metric")
+    return table
 
 
-def with_bound(table: pd.DataFrame) -> pd.DataFrame:
-    """Add to SICD rows of `beside_paper` the proved bound, and how the printed value stands."""
-    lower = table["dataset"].map(bounds(table))
-    return table.assign(**{"bound": lower, "paper vs bound": standing(table, "paper")})
+def _compared(
+    runs: pd.DataFrame, dataset: str, metric: str, statistic: str, printed: str | None
+) -> dict[str, object]:
+    ours, low, high, verdict = judge(runs[metric], statistic, printed, metric)
+    value = float(printed.replace(",", "")) if printed else nan
+    standing = check(dataset, printed).verdict if printed and metric == "sicd" else None
+    if standing == IMPOSSIBLE:
+        verdict = IMPOSSIBLE
+    elif printed and len(runs) and (dataset in RANDOM_DRAWS or metric in GUESSED):
+        verdict = NOT_COMPARABLE
+    return {
+        "paper": printed,
+        "ours": ours,
+        "sd": runs[metric].std(),
+        "evaluations": round(runs["evaluations"].mean()) if len(runs) else None,
+        "difference": ours - value,
+        "difference %": 100 * (ours / value - 1) if value else nan,
+        "verdict": verdict,
+        "bound": bound(dataset) if metric == "sicd" else nan,
+        "paper vs bound": standing,
+        "range from": low,
+        "range to": high,
+    }
 
 
-def standing(table: pd.DataFrame, column: str = "printed") -> pd.Series:
-    """How each printed SICD stands to its dataset's bound."""
-    verdicts = [
-        None if pd.isna(printed) or printed == "NA" else check(name, printed).verdict
-        for name, printed in zip(table["dataset"], table[column], strict=True)
-    ]
-    return pd.Series(verdicts, index=table.index, dtype="str")
+def bound(dataset: str) -> float:
+    """The proved lower bound of a bundled dataset; NaN for any other."""
+    return _certificate(dataset).lower if dataset in SOURCES else nan
 
 
 def bounds(table: pd.DataFrame) -> dict[str, float]:
-    """The proved lower bound of each dataset in the table."""
-    return {name: bundled(name).lower for name in table["dataset"].unique()}
+    """The proved lower bound of each bundled dataset in the table."""
+    return {name: bound(name) for name in table["dataset"].unique() if name in SOURCES}
 
 
-def best_known(table: pd.DataFrame) -> dict[str, float]:
-    """The best known SICD of each dataset in the table."""
-    return {name: bundled(name).upper for name in table["dataset"].unique()}
+def best_known(table: pd.DataFrame, of: str = "objective") -> dict[str, float]:
+    """The best known SICD of each dataset in the table. For a user's file, the table's lowest."""
+    lowest = table.groupby("dataset")[of].min()
+    return {
+        name: _certificate(name).upper if name in SOURCES else lowest[name] for name in lowest.index
+    }
 
 
-def gaps(
-    table: pd.DataFrame,
-    of: str = "objective",
-    above: Callable[[pd.DataFrame], dict[str, float]] = best_known,
-) -> pd.Series:
-    """How far each value lies above its dataset's `best_known` value or `bounds`, in percent."""
-    return 100 * (table[of] / table["dataset"].map(above(table)).astype(float) - 1)
+def gaps(table: pd.DataFrame, of: str = "objective") -> pd.Series:
+    """How far each value lies above its dataset's `best_known` value, in percent."""
+    return 100 * (table[of] / table["dataset"].map(best_known(table, of)).astype(float) - 1)
 
 
 def named(table: pd.DataFrame) -> pd.DataFrame:
@@ -105,8 +121,4 @@ def named(table: pd.DataFrame) -> pd.DataFrame:
         table["algorithm"] = list(map(label, table["algorithm"], variants))
     for column in {"statistic", "metric"} & set(table):
         table[column] = table[column].map(lambda name: METRICS.get(name, name))
-    if "ours" in table and "verdict" in table:
-        table["ours"] = (
-            table["ours"].astype(object).mask(table["verdict"] == UNAVAILABLE, UNAVAILABLE)
-        )
     return table.rename(columns={"sd": "SD"})

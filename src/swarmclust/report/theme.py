@@ -1,29 +1,46 @@
-"""The one seaborn theme, and how a figure is saved."""
+"""The one theme, and how a figure is saved."""
 
 from io import BytesIO
 from pathlib import Path
+from typing import Any
 
-import seaborn as sns
+import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from swarmclust.files import write_whole
 
 WIDTH = 7.2  # inches: a journal's full text width
-PALETTE = sns.color_palette("colorblind")  # for what is not an algorithm, such as clusters
+# Seaborn's colors for color-blind readers, for what is not an algorithm, such as clusters.
+PALETTE = [
+    *("#0173B2", "#DE8F05", "#029E73", "#D55E00", "#CC78BC"),
+    *("#CA9161", "#FBAFE4", "#949494", "#ECE133", "#56B4E9"),
+]
+# Matplotlib's copies of seaborn's styles, since importing seaborn takes seconds.
+STYLE: list[Any] = [
+    "seaborn-v0_8-whitegrid",
+    "seaborn-v0_8-paper",
+    {
+        "axes.formatter.useoffset": False,
+        "axes.labelsize": 8.6,
+        "axes.prop_cycle": f"cycler(color={PALETTE})",
+        "axes.titlesize": 8.6,
+        "font.family": "DejaVu Sans",
+        "font.size": 8.6,
+        "grid.color": "0.92",
+        "image.cmap": "viridis",
+        "legend.frameon": True,
+        "pdf.fonttype": 42,
+        "text.parse_math": False,  # a name with dollar signs stays text
+    },
+]
 
 
 def panels(
     count: int = 1, columns: int = 1, height: float = 3.0, **shared: bool
 ) -> tuple[Figure, list[Axes]]:
     """A themed figure with `count` axes in `columns` columns, each row `height` inches high."""
-    style = {
-        "text.parse_math": False,  # a name with dollar signs stays text
-        "pdf.fonttype": 42,
-        "grid.color": "0.92",
-        "axes.formatter.useoffset": False,
-    }
-    sns.set_theme("paper", "whitegrid", "colorblind", font="DejaVu Sans", font_scale=0.9, rc=style)
+    matplotlib.style.use(STYLE)
     columns = min(columns, count)
     rows = -(-count // columns)
     figure = Figure(figsize=(WIDTH, height * rows), layout="constrained")
@@ -33,12 +50,16 @@ def panels(
     return figure, list(grid.flat[:count])
 
 
-def save_figure(figure: Figure, stem: Path) -> bytes:
-    """Write `stem`.png and `stem`.pdf, with no date in them, and return the PNG."""
+def render(figure: Figure) -> tuple[bytes, bytes]:
+    """A figure as PNG and as PDF, with no date in them."""
     png, pdf = BytesIO(), BytesIO()
     figure.savefig(png, format="png", dpi=150, metadata={"Software": None})
     figure.set_layout_engine("none")  # laid out once is enough, and halves the time
     figure.savefig(pdf, format="pdf", dpi=200, metadata={"CreationDate": None})
-    write_whole(stem.with_name(f"{stem.name}.png"), png.getvalue())
-    write_whole(stem.with_name(f"{stem.name}.pdf"), pdf.getvalue())
-    return png.getvalue()
+    return png.getvalue(), pdf.getvalue()
+
+
+def save_figure(figure: Figure, stem: Path) -> None:
+    """Write `stem`.png and `stem`.pdf."""
+    for kind, content in zip(("png", "pdf"), render(figure), strict=True):
+        write_whole(stem.with_name(f"{stem.name}.{kind}"), content)

@@ -16,7 +16,9 @@ from swarmclust.experiment import catalogue
 from swarmclust.experiment.catalogue import Notebook
 from swarmclust.experiment.parallel import SCHEDULER, connect
 from swarmclust.files import NOTEBOOKS, write_whole
-from swarmclust.report.study import PROGRESS_FILE, used_runs
+from swarmclust.report.study import used_runs
+
+PROGRESS_FILE = "SWARMCLUST_PROGRESS"
 from swarmclust.reproduce.batch_progress import BatchProgress
 from swarmclust.reproduce.execution import NotebookFailed, execute
 

@@ -1,1 +1,0 @@
-"""Each paper's experiments and claims, as the notebooks and the audit use them."""
