@@ -31,6 +31,21 @@ def summary(runs: pd.DataFrame, by: Sequence[str] = ("dataset", "algorithm")) ->
     return table.assign(evaluations=table["evaluations"].astype(float).round().astype("Int64"))
 
 
+def after_sweeps(runs: pd.DataFrame, sweeps: int) -> pd.DataFrame:
+    """Runs of GOA-LS as they stood after so many sweeps of the local search.
+
+    0 gives the swarm alone, and 1 the printed procedure. Only the objective and the evaluations
+    are known at that point, so the centers and the times are left out.
+    """
+    objectives, evaluations = [], []
+    for run in runs.itertuples():
+        end = min(run.iterations + sweeps, len(run.history) - 1)  # the search may settle sooner
+        objectives.append(run.history[end])
+        evaluations.append(run.spent[end])
+    which = runs[["dataset", "algorithm", "variant", "seed"]]
+    return which.assign(objective=objectives, evaluations=evaluations)
+
+
 def beside_paper(
     runs: pd.DataFrame,
     paper: pd.DataFrame,
