@@ -16,7 +16,7 @@ METRICS = {
     "intra_cluster": "average intra-cluster distance",
     "inter_cluster": "inter-cluster distance",
     "cosine": "average cosine similarity",
-    "accuracy": "accuracy",
+    "accuracy": "one-vs-rest accuracy",
     "plain_accuracy": "plain accuracy",
     "f_measure": "F measure",
 }

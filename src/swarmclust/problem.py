@@ -272,6 +272,11 @@ def kernel_of(problem: Problem) -> Kernel:
     return problem._kernel
 
 
+def budget_of(problem: Problem) -> Budget:
+    """The limits of the run, for an adapter whose library must be told them in advance."""
+    return problem._budget
+
+
 def solution(problem: Problem, answer: Array | None) -> tuple[Array, Labels]:
     """The centers and exact labels of a run that ends on `answer`, or else on the best."""
     if answer is None and problem._best_labels is not None:

@@ -19,6 +19,7 @@ def tidy(runs: pd.DataFrame) -> pd.DataFrame:
         cpu_seconds=runs["cpu_seconds"].round(4),
         centers=[_compact(centers.tolist()) for centers in runs["centers"]],
         reassigned=runs["reassigned"].map(_compact),
+        parameters=runs["parameters"],
     )
 
 

@@ -16,8 +16,10 @@ from swarmclust.algorithms.k_nm_pso import SimplexSwarm
 from swarmclust.algorithms.kmeans import KMeans
 from swarmclust.algorithms.kmedian import KMedian
 from swarmclust.algorithms.local_search import LocalSearch
+from swarmclust.algorithms.mealpy_adapter import MEALPY, Mealpy
 from swarmclust.algorithms.parameters import check_parameters
 from swarmclust.algorithms.pso import KMeansParticleSwarm, ParticleSwarm
+from swarmclust.algorithms.settings import split_settings
 from swarmclust.algorithms.sso import SocialSpider
 from swarmclust.algorithms.sso_hybrids import Integrated, Interleaved, SpidersThenKMeans
 from swarmclust.algorithms.user_file import load_class
@@ -70,12 +72,16 @@ def build(
     algorithm: Any, dimension: int, preset: str | None, parameters: dict[str, Any]
 ) -> tuple[Any, int]:
     """Make an algorithm from checked parameters, and find its usual number of iterations."""
+    if isinstance(algorithm, str):
+        algorithm, parameters = split_settings(algorithm, parameters)
     settings: dict[str, Any] = {}
     if preset is not None:
         check_name("preset", preset, PRESETS)
         if isinstance(algorithm, str):
             settings |= PRESETS[preset].get(algorithm, {})
     iterations = settings.pop("iterations", None)
+    if isinstance(algorithm, str) and algorithm.startswith(MEALPY):
+        return Mealpy(algorithm.removeprefix(MEALPY), parameters), USUAL_ITERATIONS
     if isinstance(algorithm, str) and ".py" in algorithm:
         algorithm = load_class(algorithm)
     elif isinstance(algorithm, str):

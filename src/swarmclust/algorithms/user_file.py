@@ -38,9 +38,10 @@ class UserFile:
         try:
             exec(compile(self.source, self.file, "exec", dont_inherit=True), vars(module))
         except (Exception, SystemExit) as error:
-            advice = " Install it, or add its folder to PYTHONPATH."
-            hint = advice * isinstance(error, ModuleNotFoundError)
-            raise ValueError(f"Cannot load {self.file}: {explain(error, self)}.{hint}") from error
+            message = f"Cannot load {self.file}: {explain(error, self)}."
+            if isinstance(error, ModuleNotFoundError):
+                message += " Install it, or add its folder to PYTHONPATH."
+            raise ValueError(message) from error
         if not hasattr(module, self.name):
             classes = {name: c for name, c in vars(module).items() if isinstance(c, type)}
             found = [name for name, value in classes.items() if hasattr(value, "search")]
@@ -72,23 +73,26 @@ def explain(error: BaseException, algorithm: Any) -> str:
     if isinstance(error, SyntaxError):
         return f"{type(error).__name__}: {error}"  # which names its own place
     message = " ".join(str(error).split()).removesuffix(".")[:500]
-    where = _place(error, algorithm)
-    return f"{type(error).__name__}{': ' * bool(message)}{message}{where}"
+    kind = type(error).__name__
+    return (f"{kind}: {message}" if message else kind) + _place(error, algorithm)
 
 
 def _place(error: BaseException, algorithm: Any) -> str:
     """The error's last line in the file that defines `algorithm`, as " (file, line 3: code)"."""
     if isinstance(algorithm, UserFile):
-        file, lines = algorithm.file, algorithm.source.splitlines()
+        file = algorithm.file
+        lines = algorithm.source.splitlines()
     else:
         code = getattr(getattr(algorithm, "search", None), "__code__", None)
-        file, lines = code.co_filename if code else "", []
+        file = code.co_filename if code else ""
+        lines = []
     frames = walk_tb(error.__traceback__)
     numbers = [number for frame, number in frames if number and frame.f_code.co_filename == file]
     if not numbers:
         return ""
     text = b"".join(lines[numbers[-1] - 1 : numbers[-1]]).decode(errors="replace").strip()[:200]
-    return f" ({Path(file).name}, line {numbers[-1]}{': ' * bool(text)}{text})"
+    place = f"{Path(file).name}, line {numbers[-1]}"
+    return f" ({place}: {text})" if text else f" ({place})"
 
 
 def load_class(spec: str) -> Any:

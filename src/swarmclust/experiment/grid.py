@@ -12,6 +12,8 @@ import numpy as np
 import pandas as pd
 
 from swarmclust.algorithms import build
+from swarmclust.algorithms.mealpy_adapter import MEALPY, import_mealpy
+from swarmclust.algorithms.settings import LIMITS, join_settings, split_settings
 from swarmclust.algorithms.user_file import UserFile
 from swarmclust.checks import Labels, check_count, check_number
 from swarmclust.datasets import Dataset
@@ -24,16 +26,16 @@ ARRAYS = ("centers", "history", "spent", "improvements")
 COLUMNS = [
     *("dataset", "checksum", "k", "algorithm", "variant", "settings", "seed"),
     *("objective", "fitness", "evaluations", "seconds", "cpu_seconds", "iterations"),
-    *("reassigned", *ARRAYS),
+    *("parameters", "reassigned", *ARRAYS),
 ]
-LIMITS = ("iterations", "max_evaluations")
 
 
 class Method:
     """An algorithm with its settings: its own parameters, `iterations` and `max_evaluations`.
 
-    variant: tells two methods of one algorithm apart in a table.
-    own: a user's UserFile, class or object; `algorithm` is then only its name.
+    algorithm: a name, which may carry settings, as "sso(tp=0.5)" does.
+    variant: tells two methods of one algorithm apart in a table. By default, those settings.
+    own: what runs, as a UserFile, a class, an object or a name. `algorithm` is then only a label.
     """
 
     def __init__(
@@ -45,11 +47,18 @@ class Method:
         own: Any = None,
         **settings: Any,
     ) -> None:
+        if own is None:
+            variant = variant or join_settings(split_settings(algorithm)[1])
+            algorithm, settings = split_settings(algorithm, settings)
+            if algorithm.startswith(MEALPY):
+                own = algorithm
+            elif ".py" in algorithm:
+                own = UserFile.read(algorithm)
         self.algorithm = algorithm
         self.preset = preset
         self.variant = variant
         self.settings = settings
-        self.own = UserFile.read(algorithm) if own is None and ".py" in algorithm else own
+        self.own = own
 
     def resolved(self, dimension: int, budget: float) -> dict[str, Any]:
         """The budget, and each parameter off its default. Equal runs get equal settings."""
@@ -85,6 +94,9 @@ class Method:
         """The code beyond the package's. None if it cannot be told, so that nothing is cached."""
         if isinstance(self.own, UserFile):
             return self.own.fingerprint()
+        if isinstance(self.own, str):
+            version = import_mealpy().__version__ if self.own.startswith(MEALPY) else ""
+            return f"{self.own} {version}"
         return "" if self.own is None else None
 
 

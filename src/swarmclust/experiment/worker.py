@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 import scipy
 
+from swarmclust.algorithms import build
+from swarmclust.algorithms.settings import LIMITS, all_settings
 from swarmclust.algorithms.user_file import UserFile, explain
 from swarmclust.checks import Array
 from swarmclust.driver import solve
@@ -74,10 +76,15 @@ def check_code(code: str) -> None:
 def _outcome(task: Task) -> str:
     X, algorithm = task.X, task.algorithm
     algorithm = algorithm.load() if isinstance(algorithm, UserFile) else deepcopy(algorithm)
+    given = dict(task.settings)
+    rules = {name: given.pop(name) for name in (*LIMITS, "start") if name in given}
+    algorithm, _ = build(algorithm, task.k * X.shape[1], None, given)
+    parameters = all_settings(algorithm, given)  # before the run can change them
     started = thread_time()  # the process's CPU time, less any other runs on a Dask worker
-    result = solve(X, task.k, algorithm, task.seed, **task.settings)
+    result = solve(X, task.k, algorithm, task.seed, **rules)
     cpu_seconds = thread_time() - started
     moved = np.flatnonzero(result.labels != assign(X, result.centers))
     outcome = {name: value for name, value in vars(result).items() if name != "labels"}
+    outcome["parameters"] = parameters
     outcome |= {"cpu_seconds": cpu_seconds, "reassigned": np.c_[moved, result.labels[moved]]}
     return json.dumps(outcome, default=np.ndarray.tolist)

@@ -43,7 +43,7 @@ def describe(analysis: Analysis) -> str:
         lines.append(
             f"Against {facts['label_column']!r}: "
             f"{METRICS['plain_accuracy']} {scores['plain_accuracy']:.2f}%, "
-            f"{METRICS['accuracy']} averaged over classes {scores['accuracy']:.2f}%, "
+            f"{METRICS['accuracy']} {scores['accuracy']:.2f}%, "
             f"{METRICS['f_measure']} {scores['f_measure']:.4f}"
         )
     if analysis.certificate:
