@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from swarmclust.checks import MAX_COLUMNS, check_count
 from swarmclust.user_data.header import COMMENT, find_header, uncommented
@@ -44,6 +45,14 @@ class Table:
     def rows(self) -> Iterator[Row]:
         """The rows from the first line of data on, except the empty ones."""
         return self.source.rows(self.first_line - 1)
+
+
+def read_cells(path: str | Path, **options: Any) -> list[Row]:
+    """A file's rows that are not empty, each as its line number and its cells of text."""
+    source = open_source(Path(path), options.get("encoding"), options.get("sheet"))
+    if isinstance(source, Text):
+        source = replace(source, sep=_separator(source, 0, Options(**options)))
+    return [(line, [cell.strip() for cell in cells]) for line, cells in source.rows()]
 
 
 def find_table(path: Path, options: Options) -> Table:

@@ -8,7 +8,7 @@ from itertools import islice, repeat
 from pathlib import Path
 from typing import Any
 
-from charset_normalizer import from_bytes
+from ftfy import guess_bytes
 
 from swarmclust.checks import check_name
 from swarmclust.user_data.numerals import marks
@@ -16,7 +16,6 @@ from swarmclust.user_data.numerals import marks
 Row = tuple[int, list[str]]  # the line of the file or the row of the sheet, from 1, and its cells
 
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how xlsx and ods files begin, and xls files
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "utf_16_le", "utf_16_be", "cp1252", "cp1251", "cp932"]
 FILE_MARKS = "\ufeff\x1a"  # byte order and end of file, which joined files have inside too
 HEAD = 1 << 20  # bytes from which the encoding is judged
 
@@ -83,14 +82,8 @@ def open_source(path: Path, encoding: str | None, sheet: str | None) -> Text | S
         except LookupError:
             raise ValueError(f"--encoding {encoding!r} is not a known encoding.") from None
         return Text(path, codecs.lookup(encoding).name)
-    while path.stat().st_size > HEAD and head[-1:] >= b"\x80":  # end between two characters
-        head = head[:-4]
-    matches = from_bytes(head, cp_isolation=ENCODINGS, threshold=1.0)
-    if (best := matches.best()) is None:
-        raise ValueError("it is neither a workbook nor text in a usual encoding (--encoding).")
-    if not best.encoding.startswith("utf") and any(m.encoding == "utf_8" for m in matches):
-        return Text(path, "utf_8")  # other text is hardly ever valid UTF-8 by chance
-    return Text(path, "utf-8-sig" if head.startswith(codecs.BOM_UTF8) else best.encoding)
+    _, encoding = guess_bytes(path.read_bytes())
+    return Text(path, "utf-8-sig" if head.startswith(codecs.BOM_UTF8) else encoding)
 
 
 def _open_sheet(path: Path, name: str | None) -> Sheet:
