@@ -93,7 +93,7 @@ def test_spider_moves_follow_equations_3_to_10(scale):
         return w[j] * math.exp(-((math.dist(s[i], s[j]) / length) ** 2)) * (s[j] - s[i])
 
     for i, step in enumerate(moves.to_partner + moves.to_best + moves.noise):
-        noise = delta[i] * (gamma[i] - 0.5)
+        noise = delta[i] * (gamma[i] - 0.5) * 0.02 * np.tile(np.ptp(IRIS, axis=0), 3)
         if i < females:
             pull = alpha[i] * toward(i, np.flatnonzero(w > w[i])) + beta[i] * toward(
                 i, [w.argmax()]
@@ -193,3 +193,28 @@ def test_another_fitness_is_reported_beside_the_objective():
         np.mean([own[literal.labels == j].mean() for j in range(3)])
     )
     assert literal.fitness == pytest.approx(literal.history[-1])
+
+
+@pytest.mark.parametrize("name", ["sso", "ssokc", "issokc", "ilssokc"])
+def test_the_spiders_do_not_depend_on_the_units(name):
+    usual = solve(IRIS, 3, name, iterations=30)
+    for factor in (2.0**-10, 2.0**20):  # these round alike, so the whole path must repeat
+        scaled = solve(IRIS * factor, 3, name, iterations=30)
+        np.testing.assert_allclose(scaled.centers, usual.centers * factor, rtol=1e-12)
+
+
+@pytest.mark.parametrize("name", ["iris", "wine", "glass"])
+def test_a_goa_ls_run_contains_the_swarm_alone_and_the_single_sweep(name):
+    data = load_dataset(name)
+    full = solve(data.X, data.k, "goa-ls", iterations=60, max_sweeps=4)
+    swarm = solve(data.X, data.k, "goa", iterations=60)
+    one_sweep = solve(data.X, data.k, "goa-ls", iterations=60, max_sweeps=1)
+    for step, part in enumerate((swarm, one_sweep), full.iterations):
+        assert full.history[step] == pytest.approx(part.objective, rel=1e-10)
+        assert full.spent[step] == part.evaluations
+
+
+def test_a_warm_start_begins_at_the_best_kmeans_result_and_pays_for_it():
+    cold, warm = (solve(IRIS, 3, "goa", iterations=1, warm_start=runs) for runs in (0, 50))
+    assert warm.history[0] == pytest.approx(97.3259, abs=1e-4)  # EGA's worst in GOA Table 3
+    assert warm.spent[0] >= cold.spent[0] + 3 * 50

@@ -13,6 +13,9 @@ VARIANTS = [
     ("sso", {"distance": "manhattan"}),
     ("aco", {"local_search": "random"}),
     ("kmeans", {"restart": True}),
+    ("goa", {"social": "wrapped", "warm_start": 5}),
+    ("sso", {"vibration": 2, "decay": True, "start": "box"}),
+    ("pso", {"start": "box"}),
 ]
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -129,6 +129,43 @@ def test_the_estimator_agrees_with_itself(settings):
     assert model.objective_ == -model.score(IRIS) == pytest.approx(own, rel=1e-12)
 
 
+@pytest.mark.parametrize("start", [None, "points", "box"])
+@pytest.mark.parametrize("name", ALGORITHMS)
+def test_a_built_in_reports_the_start_that_it_used(name, start, monkeypatch):
+    scored, cost = [], Problem.cost
+    monkeypatch.setattr(Problem, "cost", lambda p, z: scored.append(z.copy()) or cost(p, z))
+    result = solve(IRIS, 3, name, max_evaluations=200, start=start)
+    if name in ("aco", "ega", "kmedian"):
+        assert result.start == "own"
+        assert result.objective == solve(IRIS, 3, name, max_evaluations=200).objective
+    else:
+        assert result.start == (start or ("box" if name.startswith("goa") else "points"))
+        on_rows = all(center in IRIS.tolist() for center in scored[0][-1].tolist())
+        assert on_rows == (result.start == "points")
+
+
+@pytest.mark.parametrize(
+    ("draw", "start", "used"),
+    [
+        (lambda p, rng: p.population(5, rng), None, "points"),
+        (lambda p, rng: p.population(5, rng), "box", "box"),
+        (lambda p, rng: p.population(5, rng, "box"), "points", "points"),
+        (lambda p, rng: p.sample(5, rng), "points", "box"),
+        (lambda p, rng: np.r_[p.sample(5, rng), p.points(5, rng)], "box", "own"),
+        (lambda p, rng: rng.uniform(p.lower, p.upper, (5, 3, 4)), "points", "own"),
+    ],
+)
+def test_a_users_start_is_judged_by_its_first_draws(draw, start, used):
+    def search(problem, rng):
+        problem.cost(draw(problem, rng))
+        problem.cost(problem.points(1, rng))  # a scout is no start
+
+    for own in (algorithm(search), algorithm(search)()):
+        assert solve(IRIS, 3, own, start=start).start == used
+        with pytest.raises(ValueError, match="Did you mean 'points'"):
+            solve(IRIS, 3, own, start="point")
+
+
 THREADS = """
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event

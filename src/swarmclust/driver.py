@@ -13,7 +13,7 @@ from swarmclust.algorithms import build
 from swarmclust.budget import Budget, Stop, one_thread
 from swarmclust.checks import Array, Labels, check_count, check_data, check_k, check_number
 from swarmclust.objective import own_distances
-from swarmclust.problem import Problem, Scoring, solution
+from swarmclust.problem import STARTS, Problem, Scoring, Start, solution, start_of
 
 IDLE_ITERATIONS = 100_000
 
@@ -32,6 +32,7 @@ class Result:
     iterations: int  # of the search alone: `history[iterations]` is where a final phase starts
     improvements: Array  # (improvements, 2): the evaluations spent, and the new best
     seconds: float
+    start: str  # what the first population really was: "points", "box" or "own"
 
 
 @one_thread
@@ -45,6 +46,7 @@ def solve(
     target: float | None = None,
     *,
     preset: str | None = None,
+    start: Start | None = None,
     init: ArrayLike | None = None,
     time_limit: float | None = None,
     progress: Callable[[Problem], None] | None = None,
@@ -57,6 +59,8 @@ def solve(
         With neither of the first two, it runs the algorithm's own number of iterations.
     target: stop at the first solution whose SICD is at most this.
     preset: "goa-paper", "sso-paper" or "literal", which `parameters` can overrule.
+    start: draw the first population from rows of the data ("points") or from its "box".
+        None keeps the algorithm's default. "aco", "ega" and "kmedian" always keep their own.
     init: (k, features) centers for one agent to start from.
     progress: called with the `Problem` after each iteration.
 
@@ -65,12 +69,15 @@ def solve(
     """
     budget = Budget()
     data = check_data(X)
+    if start is not None:
+        parameters["start"] = start
     method, usual_iterations = build(
         algorithm, check_k(data, k) * data.shape[1], preset, parameters
     )
     rng = np.random.default_rng(None if seed is None else check_count("seed", seed, low=0))
     scoring = getattr(method, "scoring", None) or Scoring()
-    problem = Problem(data, k, scoring, init=init, budget=budget)
+    rule = start if isinstance(start, str) and start in STARTS else None  # or a class's own keyword
+    problem = Problem(data, k, scoring, init=init, start=rule, budget=budget)
 
     cap = inf if max_evaluations is None else check_count("max_evaluations", max_evaluations)
     seconds = inf if time_limit is None else check_number("time_limit", time_limit, low=1e-9)
@@ -113,6 +120,7 @@ def solve(
         iterations=searched,
         improvements=np.array(budget.improvements).reshape(-1, 2),
         seconds=budget.seconds,
+        start="own" if getattr(method, "own_start", False) else start_of(problem),
     )
 
 

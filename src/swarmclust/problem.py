@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import inf
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 from numpy.random import Generator
@@ -18,12 +18,15 @@ from swarmclust.checks import (
     check_count,
     check_data,
     check_k,
+    check_name,
 )
 from swarmclust.kernel import Kernel
 from swarmclust.objective import BLOCK, Distance, assign_without_empty, own_distances
 
 Centers = Literal["free", "mean"]
 Fitness = Literal["sicd", "mean_cluster"]
+Start = Literal["points", "box"]
+STARTS = get_args(Start)
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,7 @@ class Problem:
         scoring: Scoring | None = None,
         *,
         init: ArrayLike | None = None,
+        start: Start | None = None,
         budget: Budget | None = None,
     ) -> None:
         self.X = _read_only(check_data(X).copy())
@@ -72,7 +76,8 @@ class Problem:
         self._best_cost = inf
         self._best_labels: Labels | None = None  # if the best was scored as a labeling
         self._answer: Array | None = None
-        self._drawn = False
+        self._start = start
+        self._first_draws: set[Start] = set()  # the kinds drawn before anything was scored
         self._prepaid = 0  # evaluations that `spend` has counted and `keep` has not yet claimed
 
     @property
@@ -120,10 +125,16 @@ class Problem:
         """(lower, upper) for each coordinate that `function` takes."""
         return list(zip(self.lower.tolist(), self.upper.tolist(), strict=True)) * self.k
 
+    def population(self, agents: int, rng: Generator, default: Start = "points") -> Array:
+        """A first population by the run's `start`: `points` for "points", `sample` for "box"."""
+        start = self._start or default
+        check_name("start", start, STARTS)
+        return self.sample(agents, rng) if start == "box" else self.points(agents, rng)
+
     def sample(self, agents: int, rng: Generator) -> Array:
         """Solutions drawn uniformly from the data's box: (agents, k, features)."""
         self._check_size(agents)
-        return self._with_init(rng.uniform(self.lower, self.upper, (agents, *self._shape)))
+        return self._drawn("box", rng.uniform(self.lower, self.upper, (agents, *self._shape)))
 
     def points(self, agents: int, rng: Generator) -> Array:
         """Solutions made of k different rows of the data each: (agents, k, features)."""
@@ -131,7 +142,7 @@ class Problem:
         rows = rng.integers(len(self.X), size=(agents, self.k))
         for agent in np.flatnonzero((np.diff(np.sort(rows)) == 0).any(axis=1)):
             rows[agent] = rng.choice(len(self.X), self.k, replace=False)
-        return self._with_init(self.X[rows])
+        return self._drawn("points", self.X[rows])
 
     def clip(self, centers: ArrayLike) -> Array:
         """Bring solutions back into the data's box."""
@@ -203,10 +214,12 @@ class Problem:
     def _check_size(self, agents: int) -> None:
         check_count("agents × k × features", agents * self._best.size, high=MAX_POPULATION_VALUES)
 
-    def _with_init(self, centers: Array) -> Array:
-        if self.init is not None and not self._drawn:  # the first agent ever drawn starts there
-            centers[0] = self.init
-        self._drawn = True
+    def _drawn(self, kind: Start, centers: Array) -> Array:
+        """Note a draw that begins the run. The first agent of all starts from `init`."""
+        if self.evaluations <= (self.init is not None):  # the driver scores `init`
+            if self.init is not None and not self._first_draws:
+                centers[0] = self.init
+            self._first_draws.add(kind)
         return centers
 
     def _score(self, centers: Array) -> tuple[Array, Array]:
@@ -275,6 +288,11 @@ def kernel_of(problem: Problem) -> Kernel:
 def budget_of(problem: Problem) -> Budget:
     """The limits of the run, for an adapter whose library must be told them in advance."""
     return problem._budget
+
+
+def start_of(problem: Problem) -> str:
+    """How a run really began: "points" or "box" if it drew only that at first, or else "own"."""
+    return next(iter(problem._first_draws)) if len(problem._first_draws) == 1 else "own"
 
 
 def solution(problem: Problem, answer: Array | None) -> tuple[Array, Labels]:

@@ -17,13 +17,14 @@ from swarmclust.algorithms.kmeans import KMeans
 from swarmclust.algorithms.kmedian import KMedian
 from swarmclust.algorithms.local_search import LocalSearch
 from swarmclust.algorithms.mealpy_adapter import MEALPY, Mealpy
-from swarmclust.algorithms.parameters import check_parameters
+from swarmclust.algorithms.parameters import check_parameters, takes
 from swarmclust.algorithms.pso import KMeansParticleSwarm, ParticleSwarm
 from swarmclust.algorithms.settings import split_settings
 from swarmclust.algorithms.sso import SocialSpider
 from swarmclust.algorithms.sso_hybrids import Integrated, Interleaved, SpidersThenKMeans
 from swarmclust.algorithms.user_file import load_class
 from swarmclust.checks import check_name
+from swarmclust.problem import STARTS
 
 ALGORITHMS: dict[str, type] = {
     "kmedian": KMedian,
@@ -51,7 +52,12 @@ ALGORITHMS: dict[str, type] = {
 RECONSTRUCTIONS = ("pso", "kpso", "k-nm-pso", "aco", "abc", "kabc", "ega", "kga", "ibco", "ikibco")
 
 # A preset lists only what differs from an algorithm's defaults.
-_PRINTED_SSO = {"fitness": "mean_cluster", "distance_scale": "none", "attractor": "current_best"}
+_LITERAL_SSO = {
+    "fitness": "mean_cluster",
+    "distance_scale": "none",
+    "attractor": "current_best",
+    "noise": None,
+}
 _TABLE_10_PSO = {
     name: getattr(KMeansParticleSwarm, name)
     for name in ("agents", "inertia", "cognitive", "social", "max_velocity", "iterations")
@@ -61,7 +67,7 @@ PRESETS: dict[str, dict[str, dict[str, Any]]] = {
     "sso-paper": {"pso": _TABLE_10_PSO},
     "literal": {
         "goa-ls": {"max_sweeps": 1},
-        **dict.fromkeys(("sso", "ssokc", "issokc", "ilssokc"), _PRINTED_SSO),
+        **dict.fromkeys(("sso", "ssokc", "issokc", "ilssokc"), _LITERAL_SSO),
     },
 }
 
@@ -89,9 +95,12 @@ def build(
         algorithm = ALGORITHMS[algorithm]
     if not callable(getattr(algorithm, "search", None)):
         raise ValueError(f"{algorithm!r} is not an algorithm: it has no search(problem, rng).")
+    settings |= parameters
+    if "start" in settings and not takes(algorithm, "start"):  # it reaches `problem.population`
+        check_name("start", settings.pop("start"), STARTS)
     if inspect.isclass(algorithm):
-        algorithm = algorithm(**check_parameters(algorithm, settings | parameters))
-    elif parameters:
-        raise ValueError(f"An algorithm object takes no parameters, got {', '.join(parameters)}.")
+        algorithm = algorithm(**check_parameters(algorithm, settings))
+    elif settings:
+        raise ValueError(f"An algorithm object takes no parameters, got {', '.join(settings)}.")
     usual: Any = iterations or getattr(algorithm, "iterations", USUAL_ITERATIONS)
     return algorithm, usual(dimension) if callable(usual) else usual

@@ -10,7 +10,7 @@ from numpy.random import Generator
 from swarmclust.algorithms.operators import keep_better, kstep, roulette
 from swarmclust.algorithms.parameters import Agents, Count
 from swarmclust.checks import Array, Labels
-from swarmclust.problem import Centers, Problem, Scoring
+from swarmclust.problem import Centers, Problem, Scoring, Start
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,7 @@ class BeeColony:
     agents: Agents = 20  # food sources
     limit: Count = 100  # failed trials before a source is given up
     centers: Centers = "free"
+    start: Start = "points"
     iterations: ClassVar[int] = 500
     uses_kmeans: ClassVar[bool] = False
 
@@ -26,8 +27,9 @@ class BeeColony:
         return Scoring(centers=self.centers)
 
     def search(self, problem: Problem, rng: Generator) -> Iterator[None]:
-        sources = problem.points(self.agents, rng)  # (agents, k, features)
-        costs, failures = problem.cost(sources), [0] * self.agents
+        sources = problem.population(self.agents, rng, self.start)  # (agents, k, features)
+        costs = problem.cost(sources)
+        failures = [0] * self.agents
         while True:
             yield
             forage(problem, sources, costs, failures, np.arange(self.agents), rng)  # employed bees
@@ -38,7 +40,8 @@ class BeeColony:
                 keep_better(sources, costs, means, problem.cost(means))
             if max(failures) > self.limit:  # a scout
                 stale = failures.index(max(failures))
-                sources[stale], failures[stale] = problem.points(1, rng)[0], 0
+                sources[stale] = problem.population(1, rng, self.start)[0]
+                failures[stale] = 0
                 costs[stale] = problem.cost(sources[stale][None])[0]
 
 

@@ -12,7 +12,7 @@ from swarmclust.algorithms.parameters import Agents, Share
 from swarmclust.checks import Array
 from swarmclust.kernel import first_nearest
 from swarmclust.objective import row_blocks
-from swarmclust.problem import Problem, kernel_of
+from swarmclust.problem import Problem, Start, kernel_of
 
 Breed = Callable[[Problem, Array, Array, Generator], Array]
 
@@ -39,6 +39,7 @@ class EnhancedGenetic:
     crossover: Share = 0.8
     mutation: Share = 0.2
     iterations: ClassVar[int] = 200
+    own_start: ClassVar[bool] = True
 
     def search(self, problem: Problem, rng: Generator) -> Iterator[None]:
         start = kmeans(problem, problem.points(self.agents, rng))
@@ -60,10 +61,13 @@ class KMeansGenetic:
 
     agents: Agents = 50
     kmeans_rate: Share = 0.5  # at 1, every child would be confined to cluster means
+    start: Start = "points"
     iterations: ClassVar[int] = 300
 
     def search(self, problem: Problem, rng: Generator) -> Iterator[None]:
-        return generations(problem, problem.points(self.agents, rng), self.breed, rng)
+        return generations(
+            problem, problem.population(self.agents, rng, self.start), self.breed, rng
+        )
 
     def breed(self, problem: Problem, population: Array, costs: Array, rng: Generator) -> Array:
         parents = population.take(tournament(costs, self.agents, rng), axis=0)

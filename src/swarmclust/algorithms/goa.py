@@ -3,19 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import ClassVar, Literal
+from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 from numpy.random import Generator
 from scipy.sparse import csc_array, eye_array
 
 from swarmclust.algorithms.local_search import PatternSearch
+from swarmclust.algorithms.operators import kmeans, valid_population
 from swarmclust.algorithms.parameters import Agents, Factor, Length, Share
-from swarmclust.checks import Array, Labels
+from swarmclust.checks import MAX_AGENTS, Array, Labels
 from swarmclust.objective import BLOCK
-from swarmclust.problem import Problem
-
-REDRAWS = 100
+from swarmclust.problem import Problem, Start
 
 
 @dataclass(frozen=True)
@@ -27,13 +26,16 @@ class Grasshopper:
     length: Length = 1.5  # l
     c_max: Factor = 1.0
     c_min: Factor = 1e-4  # printed as "10E-5"
-    start: Literal["box", "points"] = "box"  # "points" starts on rows of the data, not Eq. 4
+    start: Start = "box"  # Eq. 4
+    social: Literal["printed", "wrapped"] = "printed"  # "wrapped" is the public MATLAB code's
+    warm_start: Annotated[int, 0, MAX_AGENTS] = 0  # k-means runs: our guess, not in the paper
     iterations: ClassVar[int] = 10_000  # T
 
     def search(self, problem: Problem, rng: Generator) -> Iterator[None]:
         centers = self.first_swarm(problem, rng)  # (agents, k, features)
         yield
-        half_span, scale = problem.span / 2, float(problem.span.max())
+        half_span = problem.span / 2
+        scale = float(problem.span.max())
         while (centers[0] != centers[-1]).any() or (centers != centers[0]).any():  # Step 5
             c = self.c_max - problem.progress * (self.c_max - self.c_min)  # Eq. 2
             forces = self.social_forces(centers, scale)
@@ -42,15 +44,11 @@ class Grasshopper:
             yield
 
     def first_swarm(self, problem: Problem, rng: Generator) -> Array:
-        """Steps 1-3: draw agents, and redraw those with an empty cluster."""
-        draw = problem.sample if self.start == "box" else problem.points
-        centers = draw(self.agents, rng)
-        empty = np.isinf(problem.cost(centers))
-        for attempt in range(1, REDRAWS + 1):
-            if not empty.any():
-                break
-            centers[empty] = (draw if attempt < REDRAWS else problem.points)(empty.sum(), rng)
-            empty[empty] = np.isinf(problem.cost(centers[empty]))
+        """Steps 1-3. With a warm start, the last agent is the best of some k-means results."""
+        centers = valid_population(problem, self.agents, rng, self.start)
+        if self.warm_start:
+            means = kmeans(problem, problem.points(self.warm_start, rng))
+            centers[-1] = means[problem.cost(means).argmin()]
         return centers
 
     def social_forces(self, centers: Array, scale: float) -> Array:
@@ -65,7 +63,10 @@ class Grasshopper:
             gap -= z.take(i, axis=0)
             work = np.square(gap)
             distance = np.sqrt(work @ ones) + 1e-19  # Eq. 9
-            gap *= self.strength(np.abs(gap, out=work), unit=min(scale, 1e20))
+            if self.social == "wrapped":  # one s for the pair, at its distance mapped into [2, 4)
+                gap *= self.strength(2 + distance.astype(float) * scale % 2, unit=1)[:, None]
+            else:
+                gap *= self.strength(np.abs(gap, out=work), unit=min(scale, 1e20))
             gap /= distance[:, None]
             total += to_agents @ gap
         return total.reshape(centers.shape)

@@ -9,14 +9,14 @@ from numpy.random import Generator
 
 from swarmclust.algorithms.operators import (
     keep_better,
-    points_and_one_kmeans,
     pull,
     roulette,
     weights,
+    with_one_kmeans,
 )
 from swarmclust.algorithms.parameters import Agents
 from swarmclust.checks import Array
-from swarmclust.problem import Problem
+from swarmclust.problem import Problem, Start
 
 
 @dataclass(frozen=True)
@@ -24,13 +24,14 @@ class ImprovedBees:
     """The sizes are the SSO paper's Table 10; the moves are ours."""
 
     agents: Agents = 20
+    start: Start = "points"
     iterations: ClassVar[int] = 1000
 
-    def start(self, problem: Problem, rng: Generator) -> Array:
-        return problem.points(self.agents, rng)
+    def first_bees(self, problem: Problem, rng: Generator) -> Array:
+        return problem.population(self.agents, rng, self.start)
 
     def search(self, problem: Problem, rng: Generator) -> Iterator[None]:
-        bees = self.start(problem, rng)  # (agents, k, features)
+        bees = self.first_bees(problem, rng)  # (agents, k, features)
         costs = problem.cost(bees)
         while True:
             yield
@@ -48,5 +49,5 @@ class ImprovedBees:
 class KMeansImprovedBees(ImprovedBees):
     """IKIBCO: one bee starts from the result of k-means."""
 
-    def start(self, problem: Problem, rng: Generator) -> Array:
-        return points_and_one_kmeans(problem, self.agents, rng)
+    def first_bees(self, problem: Problem, rng: Generator) -> Array:
+        return with_one_kmeans(problem, super().first_bees(problem, rng))

@@ -7,11 +7,11 @@ from typing import Annotated
 import numpy as np
 from numpy.random import Generator
 
-from swarmclust.algorithms.operators import points_and_one_kmeans
+from swarmclust.algorithms.operators import with_one_kmeans
 from swarmclust.algorithms.parameters import Factor
 from swarmclust.algorithms.pso import Flight
 from swarmclust.checks import MAX_AGENTS, Array
-from swarmclust.problem import Problem
+from swarmclust.problem import Problem, Start
 
 SIMPLEX_MOVES = np.array([1, 2, 0.5, -0.5])[:, None, None]  # reflect, expand, contract out and in
 
@@ -24,6 +24,7 @@ class SimplexSwarm(Flight):
     cognitive: Factor = 2.0
     social: Factor = 2.0
     max_velocity: Factor = 0.2
+    start: Start = "points"
 
     def iterations(self, dimension: int) -> int:
         return 10 * dimension
@@ -31,8 +32,9 @@ class SimplexSwarm(Flight):
     def search(self, problem: Problem, rng: Generator) -> Iterator[None]:
         agents = self.agents or 3 * problem.best.size + 1
         vertices = (agents - 1) // 3 + 1
-        z = points_and_one_kmeans(problem, agents, rng)
-        velocity, costs = np.zeros_like(z), problem.cost(z)
+        z = with_one_kmeans(problem, problem.population(agents, rng, self.start))
+        velocity = np.zeros_like(z)
+        costs = problem.cost(z)
         # After sorting, the first of each consecutive pair is the better: both use it as own best.
         leaders = vertices + np.arange(agents - vertices) // 2 * 2
         while True:

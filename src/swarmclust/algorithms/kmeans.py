@@ -9,7 +9,7 @@ from numpy.random import Generator
 
 from swarmclust.algorithms.operators import KMEANS_STEPS, kmeans_steps
 from swarmclust.checks import MAX_AGENTS
-from swarmclust.problem import Problem
+from swarmclust.problem import Problem, Start
 
 
 @dataclass(frozen=True)
@@ -18,12 +18,13 @@ class KMeans:
 
     agents: Annotated[int, 1, MAX_AGENTS] = 1  # starts, run side by side
     restart: bool = False  # start again whenever converged, until the budget is spent
+    start: Start = "points"
     iterations: ClassVar[int] = KMEANS_STEPS
 
     def search(self, problem: Problem, rng: Generator) -> Iterator[None]:
         finished = np.inf  # the lowest SICD of the earlier starts
         while True:
-            for centers in kmeans_steps(problem, problem.points(self.agents, rng)):
+            for centers in kmeans_steps(problem, problem.population(self.agents, rng, self.start)):
                 costs = problem.cost(centers)
                 if finished == np.inf and costs.min() < np.inf:
                     problem.answer = centers[costs.argmin()]

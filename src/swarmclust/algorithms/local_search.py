@@ -7,9 +7,10 @@ from typing import Annotated, ClassVar
 import numpy as np
 from numpy.random import Generator
 
+from swarmclust.algorithms.operators import valid_population
 from swarmclust.algorithms.parameters import Count, Factor
 from swarmclust.checks import MAX_AGENTS, Array
-from swarmclust.problem import Problem, kernel_of
+from swarmclust.problem import Problem, Start, kernel_of
 
 SETTLED = 1e-9  # a sweep that gains less than this share is the last
 PATTERN_MOVES = 1000  # on one coordinate in one sweep
@@ -73,11 +74,12 @@ class PatternSearch:
 class LocalSearch(PatternSearch):
     """The local search with no swarm before it: a control of ours, in neither paper."""
 
-    agents: Annotated[int, 1, MAX_AGENTS] = 1  # it starts from the best of so many sets of rows
+    agents: Annotated[int, 1, MAX_AGENTS] = 1  # it starts from the best of so many solutions
+    start: Start = "points"
     iterations: ClassVar[int] = 100  # sweeps
 
     def search(self, problem: Problem, rng: Generator) -> Iterator[None]:
-        problem.cost(problem.points(self.agents, rng))
+        valid_population(problem, self.agents, rng, self.start)
         yield
         yield from self.sweeps(problem, rng)
 

@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 
 from swarmclust.checks import Array, Labels
 from swarmclust.objective import assign_without_empty
-from swarmclust.problem import Problem, kernel_of
+from swarmclust.problem import Problem, Start, kernel_of
 
 KMEANS_STEPS = 100
+REDRAWS = 100
 
 
 def weights(costs: Array) -> Array:
@@ -91,8 +92,22 @@ def kmeans(problem: Problem, centers: Array) -> Array:
     return deque(kmeans_steps(problem, centers), maxlen=1)[0]
 
 
-def points_and_one_kmeans(problem: Problem, agents: int, rng: Generator) -> Array:
-    """How the k-means hybrids start: random rows, with one agent taken through k-means."""
-    centers = problem.points(agents, rng)
+def with_one_kmeans(problem: Problem, centers: Array) -> Array:
+    """How the k-means hybrids start: the first agent is taken through k-means, in place."""
     centers[:1] = kmeans(problem, centers[:1])
+    return centers
+
+
+def valid_population(problem: Problem, agents: int, rng: Generator, start: Start) -> Array:
+    """GOA's Steps 1-3: draw and score agents, and redraw those with an empty cluster."""
+    centers = problem.population(agents, rng, start)
+    empty = np.isinf(problem.cost(centers))
+    for attempt in range(1, REDRAWS + 1):
+        if not empty.any():
+            break
+        if attempt < REDRAWS:
+            centers[empty] = problem.population(empty.sum(), rng, start)
+        else:  # ours: on some data nearly every draw from the box fails
+            centers[empty] = problem.points(empty.sum(), rng)
+        empty[empty] = np.isinf(problem.cost(centers[empty]))
     return centers

@@ -16,6 +16,11 @@ Length = Annotated[float, 1e-6, 1e6]
 _signature = cache(inspect.signature)
 
 
+def takes(algorithm: Any, name: str) -> bool:
+    """Whether `algorithm` is a class whose constructor names this parameter."""
+    return inspect.isclass(algorithm) and name in _signature(algorithm).parameters
+
+
 def check_parameters(algorithm: type, values: dict[str, Any]) -> dict[str, Any]:
     """Refuse a misspelled parameter, or a value outside its annotation."""
     known = _signature(algorithm).parameters

@@ -7,10 +7,10 @@ from typing import ClassVar
 import numpy as np
 from numpy.random import Generator
 
-from swarmclust.algorithms.operators import keep_better, points_and_one_kmeans
+from swarmclust.algorithms.operators import keep_better, with_one_kmeans
 from swarmclust.algorithms.parameters import Agents, Factor
 from swarmclust.checks import Array
-from swarmclust.problem import Centers, Problem, Scoring
+from swarmclust.problem import Centers, Problem, Scoring, Start
 
 
 @dataclass(frozen=True)
@@ -41,13 +41,14 @@ class Flight:
 class ParticleSwarm(Flight):
     agents: Agents = 50
     inertia: Factor = 0.72  # w
+    start: Start = "points"
     iterations: ClassVar[int] = 200
 
-    def start(self, problem: Problem, rng: Generator) -> Array:
-        return problem.points(self.agents, rng)
+    def first_swarm(self, problem: Problem, rng: Generator) -> Array:
+        return problem.population(self.agents, rng, self.start)
 
     def search(self, problem: Problem, rng: Generator) -> Iterator[None]:
-        z = self.start(problem, rng)  # (agents, k, features)
+        z = self.first_swarm(problem, rng)  # (agents, k, features)
         velocity, own_best, own_cost = np.zeros_like(z), z.copy(), problem.cost(z)
         while True:
             yield
@@ -67,5 +68,5 @@ class KMeansParticleSwarm(ParticleSwarm):
     max_velocity: Factor = 0.05
     iterations: ClassVar[int] = 1000
 
-    def start(self, problem: Problem, rng: Generator) -> Array:
-        return points_and_one_kmeans(problem, self.agents, rng)
+    def first_swarm(self, problem: Problem, rng: Generator) -> Array:
+        return with_one_kmeans(problem, super().first_swarm(problem, rng))

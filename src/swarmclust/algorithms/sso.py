@@ -6,6 +6,7 @@ are reconstructed from its prose and from Cuevas et al. 2013.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from math import exp
 from typing import Annotated, ClassVar, Literal, NamedTuple
 
 import numpy as np
@@ -13,10 +14,10 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from swarmclust.algorithms.operators import weights
-from swarmclust.algorithms.parameters import Share
+from swarmclust.algorithms.parameters import Factor, Share
 from swarmclust.checks import MAX_AGENTS, Array, Labels
 from swarmclust.objective import Distance
-from swarmclust.problem import Fitness, Problem, Scoring
+from swarmclust.problem import Fitness, Problem, Scoring, Start
 
 
 @dataclass
@@ -45,6 +46,10 @@ class SocialSpider:
     distance_scale: Literal["diagonal", "none"] = "diagonal"  # printed: "none"
     attractor: Literal["best_so_far", "current_best"] = "best_so_far"  # printed: "current_best"
     distance: Distance = "euclidean"  # between rows and centers; spiders always use Euclidean
+    start: Start = "points"
+    noise: Share | None = 0.02  # of each feature's range; None is as printed, in the data's units
+    vibration: Factor = 1.0  # a factor on Eq. 4; the public MATLAB code has 2
+    decay: bool = False  # whether the noise shrinks over time, as in that code
     iterations: ClassVar[int] = 300
 
     @property
@@ -53,7 +58,7 @@ class SocialSpider:
 
     def search(self, problem: Problem, rng: Generator) -> Iterator[Colony]:
         females = int((0.9 - 0.25 * rng.random()) * self.agents)  # Eq. 1
-        spiders = problem.points(self.agents, rng)  # line 3, in place of Eq. 2
+        spiders = problem.population(self.agents, rng, self.start)  # "points": line 3; "box": Eq. 2
         colony = Colony(spiders, problem.cost(spiders), females)
         radius = mating_radius(problem)
         while True:
@@ -86,8 +91,9 @@ class SocialSpider:
         np.putmask(squares[:females], w <= w[:females, None], np.inf)  # s_c is strictly heavier
         squares[females:, females:] = np.inf  # s_f is female
         partner = squares.argmin(axis=1)
-        from_partner = w[partner] * np.exp(squares[np.arange(agents), partner] / -scale)  # Eq. 4
-        from_best = np.exp(np.vecdot(s, s) / -scale)  # Eq. 4, with a weight of 1
+        to_nearest = squares[np.arange(agents), partner]
+        from_partner = self.vibration * w[partner] * np.exp(to_nearest / -scale)  # Eq. 4
+        from_best = self.vibration * np.exp(np.vecdot(s, s) / -scale)  # Eq. 4, with a weight of 1
 
         alpha, beta, delta, draw = rng.random((4, agents, 1))
         sign = np.where(draw < self.tp, 1.0, -1.0)  # Eq. 5 attracts, Eq. 6 repels
@@ -99,7 +105,12 @@ class SocialSpider:
         total = w[females:].sum()
         mean = w[females:] @ s[females:] / total if total else s[females:].mean(axis=0)  # Eq. 10
         to_partner[weak], delta[weak] = alpha[weak] * (mean - s[weak]), 0  # Eq. 9
-        return Moves(partner, to_partner, to_best, delta * (rng.random(s.shape) - 0.5))  # δ(γ − ½)
+        noise = delta * (rng.random(s.shape) - 0.5)  # δ(γ − ½)
+        if self.noise is not None:
+            noise *= self.noise * problem.span.ravel()
+        if self.decay:
+            noise *= exp(-0.1 - 2.9 * problem.progress)
+        return Moves(partner, to_partner, to_best, noise)
 
 
 def dominant(male_weights: Array) -> NDArray[np.bool_]:

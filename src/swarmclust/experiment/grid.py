@@ -25,7 +25,7 @@ from swarmclust.objective import assign
 ARRAYS = ("centers", "history", "spent", "improvements")
 COLUMNS = [
     *("dataset", "checksum", "k", "algorithm", "variant", "settings", "seed"),
-    *("objective", "fitness", "evaluations", "seconds", "cpu_seconds", "iterations"),
+    *("objective", "fitness", "evaluations", "seconds", "cpu_seconds", "iterations", "start"),
     *("parameters", "reassigned", *ARRAYS),
 ]
 
