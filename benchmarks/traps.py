@@ -17,7 +17,8 @@ from swarmclust.bounds.check import RANDOM_DRAWS
 from swarmclust.datasets import SOURCES
 from swarmclust.files import DATA
 
-STARTS = 1000  # of k-means
+STARTS = 1000  # of k-means, and of Weiszfeld's descent
+DESCENT_STEPS = 200
 SEEDS = range(10)
 NAMESAKES = {
     "iris": ("iris-fisher", "the other Iris, Fisher's"),
@@ -29,8 +30,22 @@ NAMESAKES = {
 
 def kmeans_ends(X, k):
     """Where k-means ends, from each of many random starts."""
-    runs = (KMeans(k, init="random", n_init=1, tol=0, random_state=s) for s in range(STARTS))
+    starts = STARTS if k < 6 else 10 * STARTS  # more clusters have more local optima
+    runs = (KMeans(k, init="random", n_init=1, tol=0, random_state=s) for s in range(starts))
     return np.array([run.fit(X).cluster_centers_ for run in runs])
+
+
+def local_optimum(X, k, printed):
+    """Of the places where a short search and a descent end, the nearest to a printed value."""
+    ends = []
+    for seed in range(STARTS):
+        centers = solve(X, k, seed=seed, iterations=1).centers
+        for _ in range(DESCENT_STEPS):
+            distances = cdist(centers, X).clip(min=1e-12)
+            weights = (distances == distances.min(axis=0)) / distances
+            centers = weights @ X / weights.sum(axis=1, keepdims=True)
+        ends.append(sicd(X, centers))
+    return min(ends, key=lambda value: abs(value - printed))
 
 
 def other_objectives(X, k):
@@ -59,12 +74,19 @@ def other_data(data):
     if data.name == "ecoli":
         common = np.bincount(data.labels)[data.labels] > 5
         yield "for Ecoli's five largest classes (327 rows, k = 5)", X[common], 5
+    if data.name == "heart":
+        keel = X.copy()
+        oldpeak = keel[:, data.features.index("oldpeak")]
+        oldpeak[oldpeak % 1 > 0] *= 10  # 2.4 became 24, and 2 stayed 2
+        yield "for KEEL's copy, whose oldpeak has lost its decimal point", keel, k
 
 
 def traps(data):
     """Each other problem in words, the best value that we find for it, and what differs in it."""
     for description, value in other_objectives(data.X, data.k):
         yield description, value, "objective"
+    if data.name == "glass":
+        yield "a local optimum", local_optimum(data.X, data.k, 210.4287), "objective"
     for description, X, k in other_data(data):
         best = min(solve(X, k, seed=seed).objective for seed in SEEDS)
         yield f"the optimum {description}", best, "data"

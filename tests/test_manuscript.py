@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from swarmclust.bounds.manuscript import COLUMNS, check_table
-from swarmclust.bounds.spellings import DATASETS, meanings, number_in
+from swarmclust.bounds.spellings import datasets_named, number_in
 from swarmclust.datasets import SOURCES
 from swarmclust.files import DATA
 
@@ -119,7 +119,7 @@ def test_cells_that_need_different_copies(dataset, first, second, differ):
     ],
 )
 def test_names_as_papers_spell_them(text, names):
-    assert meanings(text, DATASETS) == names
+    assert datasets_named(text) == names
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import csv
 import re
 from dataclasses import dataclass, field, replace
-from decimal import Decimal
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from functools import cache
 from math import inf, sqrt
 from typing import NamedTuple
@@ -125,6 +125,13 @@ def check(dataset: str, text: str) -> Check:
     if re.fullmatch(r"\s*\d+\.\d{3}\s*", text) and result.excess_percent < -99:
         notes.append("The point was read as a decimal one; leave it out if it marks thousands.")
     return replace(result, notes=notes)
+
+
+def between(lower: float, upper: float) -> str:
+    """Two bounds in words, rounded outward so that they still hold."""
+    floor = Context(8, ROUND_FLOOR).create_decimal_from_float(lower)
+    ceiling = Context(8, ROUND_CEILING).create_decimal_from_float(upper)
+    return f"between {floor} and {ceiling}"
 
 
 def _trap_notes(dataset: str, printed: Printed) -> list[str]:

@@ -7,7 +7,14 @@ from dataclasses import dataclass
 import pandas as pd
 
 from swarmclust.bounds.check import RANDOM_DRAWS, Check, Printed, certificate, check, known_traps
-from swarmclust.bounds.spellings import DATASETS, STATISTICS, meanings, number_in, words
+from swarmclust.bounds.spellings import (
+    OBJECTIVE,
+    STATISTICS,
+    datasets_named,
+    meanings,
+    number_in,
+    words,
+)
 from swarmclust.checks import check_count
 from swarmclust.datasets import title
 
@@ -95,11 +102,12 @@ def _read_cells(table: pd.DataFrame) -> tuple[list[Cell], dict[str, str]]:
         name, algorithm, label, printed = texts
         if not (printed := number_in(printed)):
             continue
-        statistics = meanings(label, STATISTICS) if words(label) else ["value"]
+        unnamed = set(words(label)) <= set(OBJECTIVE.split())
+        statistics = ["value"] if unnamed else meanings(label, STATISTICS)
         if not statistics:
             unchecked[label] = "not a best, average, median or worst objective"
             continue
-        datasets = meanings(name, DATASETS)
+        datasets = datasets_named(name)
         known = len(datasets) == 1
         if not datasets:
             unchecked[name] = "not the name of a bundled dataset"

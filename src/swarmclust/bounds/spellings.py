@@ -20,35 +20,50 @@ DATASETS = {
     "balance": ("balance", "scale"),
     "heart": ("heart", "statlog"),
 }
+OBJECTIVE = "value objective fitness cost solution sicd"
 STATISTICS = {
-    "best": ("best min minimum", ""),
-    "average": ("average mean avg ave", "sd std stdev dev"),
-    "median": ("median", ""),
-    "worst": ("worst max maximum", ""),
+    "best": ("best min minimum", OBJECTIVE),
+    "average": ("average mean avg ave", f"{OBJECTIVE} sd std stdev dev"),
+    "median": ("median", OBJECTIVE),
+    "worst": ("worst max maximum", OBJECTIVE),
 }
-FILLERS = "the s uci data dataset set name value values objective fitness cost solution sicd"
+HEADINGS = {
+    "dataset": ("dataset datasets data problem problems benchmark", "set sets name"),
+    "algorithm": ("algorithm algorithms method methods optimizer technique", "name"),
+    "statistic": ("statistic statistics stat criterion criteria measure measures metric", ""),
+    "printed": ("value printed objective sicd", ""),
+}
+NO_OBJECTIVE = re.compile(  # headings that stand among the algorithms, but name none
+    r"\b(sd|std|stdev|deviation|time|rank|accuracy)\b"
+    r"|^(k|n|d|no|p|p value|clusters|classes|features|instances|size)$"
+)
 MISSING = re.compile(r"[-‐–—−?.…/]*|n[./]?[ar]\.?|nan", re.IGNORECASE)
 MARKUP = re.compile(r"\\(textbf|mathbf|bm|bf|underline|emph|textit)|</?[bi]>|[${}]")
 
 
 def words(text: str) -> list[str]:
-    found = re.findall(r"[^\W_]+", MARKUP.sub("", text).casefold())
-    return [word for word in found if word not in FILLERS.split()]
+    return re.findall(r"[^\W_]+", MARKUP.sub("", text).casefold())
 
 
 def meanings(text: str, spellings: dict[str, tuple[str, str]]) -> list[str]:
-    """The names that a text may stand for. A name's own spelling stands for it alone.
-
-    >>> meanings("Contraceptive Method Choice", DATASETS), meanings("Breast cancer", DATASETS)
-    (['cmc'], ['cancer', 'wdbc'])
-    """
-    found = words(text)
-    names = SOURCES if spellings is DATASETS else spellings
-    return [name for name in names if name.replace("-", "") == "".join(found)] or [
+    """The names among `spellings` that a text fits."""
+    found = set(words(text))
+    return [
         name
         for name, (needed, allowed) in spellings.items()
-        if set(found) & set(needed.split()) and set(found) <= {*needed.split(), *allowed.split()}
+        if found & set(needed.split()) and found <= {*needed.split(), *allowed.split()}
     ]
+
+
+def datasets_named(text: str) -> list[str]:
+    """The bundled datasets that a name may stand for. Our own names stand for one each.
+
+    >>> datasets_named("Contraceptive Method Choice"), datasets_named("Breast cancer data")
+    (['cmc'], ['cancer', 'wdbc'])
+    """
+    kept = [word for word in words(text) if word not in ("s", "uci", "data", "set", "dataset")]
+    ours = [name for name in SOURCES if name.replace("-", "") == "".join(kept)]
+    return ours or meanings(" ".join(kept), DATASETS)
 
 
 def number_in(cell: str) -> str:
