@@ -67,7 +67,7 @@ def convergence(
     spent = np.geomspace(min(50, runs["evaluations"].max() / 2), runs["evaluations"].max(), 80)
     for ax, dataset in zip(axes, datasets, strict=True):
         for algorithm, group in runs[runs["dataset"] == dataset].groupby("algorithm", sort=False):
-            curves = [_best_after(steps, spent) for steps in group["improvements"]]
+            curves = [best_after(steps, spent) for steps in group["improvements"]]
             gap = 100 * (np.median(curves, axis=0) / (best_known[dataset] or 1) - 1)
             ax.plot(spent, gap.clip(min=0), markevery=(79, 80), **line_style(algorithm, algorithms))
         ax.set_title(title(dataset))
@@ -172,7 +172,7 @@ def _rank_ticks(algorithms: int) -> range:
     return range(1, algorithms + 1, 1 + algorithms // 12)
 
 
-def _best_after(improvements: Any, spent: Any) -> Any:
+def best_after(improvements: Any, spent: Any) -> Any:
     """The best cost once each number of evaluations is spent; inf before the first."""
     steps = np.reshape(improvements, (-1, 2))
     return np.append(np.inf, steps[:, 1])[steps[:, 0].searchsorted(spent, side="right")]

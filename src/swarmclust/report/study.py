@@ -20,6 +20,7 @@ from swarmclust.metrics import METRICS, measure
 from swarmclust.progress import Status
 from swarmclust.report import named_data
 from swarmclust.report.formats import as_html, to_csv
+from swarmclust.report.inputs import Inputs
 from swarmclust.report.layout import badge
 from swarmclust.report.page import Page
 from swarmclust.report.parameters import read_parameters
@@ -39,15 +40,17 @@ class Study(Page):
     """Made once at the top of a notebook, from its `globals()`.
 
     It checks the parameters, turns those that are comma-separated text into lists, loads the data,
-    and says how this run differs from the paper profile.
+    and says how this run differs from the paper profile. A notebook that joins the results of
+    others names them as `reads`, and finds their records in `inputs`.
     """
 
-    def __init__(self, name: str, namespace: dict[str, Any]) -> None:
+    def __init__(self, name: str, namespace: dict[str, Any], reads: Sequence[str] = ()) -> None:
         paper = catalogue.paper_profile(name)
         self.parameters = deepcopy(read_parameters(namespace, paper | {"jobs": 1, "out": None}))
         self.jobs = self.parameters.pop("jobs")
         home = HOME if catalogue.holds_committed_results(HOME) else Path()
-        self.out = Path(self.parameters.pop("out") or home / "build").expanduser()
+        out = self.parameters.pop("out")
+        self.out = Path(out or home / "build").expanduser()
         super().__init__(name, self.out / "figures")
         self._namespace = namespace
         self._used: list[pd.DataFrame] = []
@@ -66,31 +69,18 @@ class Study(Page):
             for key, value in self.parameters.items()
             if value != paper[key]
         ]
-        self._departures: list[str] = []
-        self._few_seeds = count < paper.get("seeds", 0)
-        self.depart(*departures, *self._load_data())
+        departures += self._load_data()
+        if reads:
+            self.inputs = Inputs(reads, self.folder, asked=bool(out))
+            departures += self.inputs.departures()
+        self._label(departures, few_seeds=count < paper.get("seeds", 0))
+        if reads:
+            self.write(self.inputs.origin())
 
     @property
     def dataset(self) -> Dataset:
         """The data of a notebook that is about one dataset."""
         return self.data[self.names[0]]
-
-    def depart(self, *departures: str) -> None:
-        """Add ways in which this run is not the paper profile, and say what it now is."""
-        self._departures += departures
-        if self._departures:
-            self.stamp = "Not the paper profile."
-            self.note = scope = f"Not the paper profile: {'; '.join(self._departures)}."
-            if catalogue.holds_committed_results(self.out):
-                raise ValueError(f"{scope} It may not replace the committed results: change `out`.")
-            if self._few_seeds:
-                scope += " With so few seeds, the verdicts only indicate."
-        else:
-            settings = [f"{k} = {v}" for k, v in self.parameters.items() if not isinstance(v, list)]
-            scope = f"Paper profile: {', '.join(settings)}." if settings else "Paper profile."
-        facts = {"scope": scope, "full": not self._departures}
-        self.record |= facts
-        self.write(scope, parameters=self.parameters, **facts)
 
     def run(
         self,
@@ -179,6 +169,22 @@ class Study(Page):
     def save(self, files: dict[str, Any]) -> list[str]:
         self._check_unchanged()
         return super().save(files)
+
+    def _label(self, departures: list[str], few_seeds: bool) -> None:
+        """Say whether this is the paper profile. If not, every caption and figure says so too."""
+        settings = [f"{k} = {v}" for k, v in self.parameters.items() if not isinstance(v, list)]
+        scope = f"Paper profile: {', '.join(settings)}." if settings else "Paper profile."
+        if departures:
+            scope = f"Not the paper profile: {'; '.join(departures)}."
+            if catalogue.holds_committed_results(self.out):
+                raise ValueError(f"{scope} It may not replace the committed results: change `out`.")
+            if few_seeds:
+                scope += " With so few seeds, verdicts only indicate."
+            self.note = scope
+            self.stamp = "Not the paper profile."
+        facts = {"scope": scope, "full": not departures}
+        self.record |= facts
+        self.write(scope, parameters=self.parameters, **facts)
 
     def _state(
         self, item: str, text: str, evidence: str, verdict: str, kind: str, **more: str
