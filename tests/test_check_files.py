@@ -116,6 +116,15 @@ def test_the_goa_papers_centers_give_its_values(run, transposed, labels):
         assert [other["agrees"] for other in others] == ([False] if dataset == "iris" else [])
 
 
+@pytest.mark.parametrize("transposed", [False, True])
+def test_named_features_may_come_in_any_order(run, transposed):
+    table = printed_centers("04").set_axis(load_dataset("iris").features, axis=1).iloc[:, ::-1]
+    table = table.assign(size=50)
+    text = (table.T if transposed else table).to_csv()
+    found = json.loads(run(text, "iris", "96.6572", "--json", "--centers"))["centers"][0]
+    assert found["objective"] == pytest.approx(96.657207)
+
+
 def test_centers_with_decimal_commas_and_few_digits(run):
     X = load_dataset("wine").X
     exact = printed_centers("05").astype(float)

@@ -26,7 +26,9 @@ MAX_CELLS = 100_000
 
 
 def _grid(rows: Rows) -> pd.DataFrame:
-    width = max((len(row) for _, row in rows), default=0)
+    if not rows:
+        raise ValueError("The file has no rows.")
+    width = max(len(row) for _, row in rows)
     check_count("The number of cells in a printed table", len(rows) * width, high=MAX_CELLS)
     cells = [
         [" ".join(cell.split()) for cell in row] + [""] * (width - len(row)) for _, row in rows
@@ -100,10 +102,9 @@ def results(rows: Rows) -> pd.DataFrame:
 
 def centers(rows: Rows, data: Dataset) -> tuple[Array, Array]:
     """Centers printed across or down, as (k, features), and the most that each value is off."""
-    grid = _grid(rows)
+    grid = _by_feature(_by_feature(_grid(rows), data).T, data).T
     numeric = grid.map(lambda cell: bool(set(cell[:1]) & set("0123456789+-−–.")))
-    sizes = (grid.map(words).map(" ".join) == "size").any()  # as `swarmclust cluster` saves them
-    grid = grid.loc[numeric.any(axis=1), numeric.any() & ~sizes]
+    grid = grid.loc[numeric.any(axis=1), numeric.any()]
     shape = data.k, data.X.shape[1]
     for top, left in product((0, 1), repeat=2):  # a first row or column may number the others
         body = grid.iloc[top:, left:]
@@ -127,6 +128,16 @@ def centers(rows: Rows, data: Dataset) -> tuple[Array, Array]:
         values[center, feature] = sign * printed.value
         errors[center, feature] = printed.high - printed.value
     return values, errors
+
+
+def _by_feature(grid: pd.DataFrame, data: Dataset) -> pd.DataFrame:
+    """Where a row names every feature, keep just their columns, in the dataset's order."""
+    names = [words(feature) for feature in data.features]
+    for cells in grid.to_numpy():
+        headings = [words(cell) for cell in cells]
+        if all(name in headings for name in names):
+            return grid.iloc[:, [headings.index(name) for name in names]]
+    return grid
 
 
 def _counts(cells: Sequence[str]) -> bool:

@@ -1,5 +1,7 @@
 """A checked table in words, to paste into a review."""
 
+from decimal import Context
+
 import pandas as pd
 
 from swarmclust.bounds.check import (
@@ -52,7 +54,7 @@ def _dataset(dataset: str, judged: list[tuple[Cell, Check]]) -> str:
     for cell, result in judged:
         parts = [cell.printed, result.verdict]
         if result.verdict in (IMPOSSIBLE, SUBOPTIMAL):
-            parts.append(f"{float(f'{result.excess_percent:.2g}'):+g}%")
+            parts.append(f"{Context(2).create_decimal(result.excess_percent):+f}%")
         parts += [f"[{number}]" for number, note in enumerate(notes, 1) if note in result.notes]
         rows.setdefault(cell.algorithm, {})[cell.statistic] = " ".join(parts)
     table = pd.DataFrame(rows.values(), index=list(rows)).fillna("-").to_string()
