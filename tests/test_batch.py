@@ -1,23 +1,24 @@
-"""The batch run: its plan, its guards, and what it does when a notebook fails."""
+"""The batch, on small notebooks: its plan, its guards, what it skips, and how it ends."""
 
 import json
-import shutil
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
 
 import nbformat
 import pandas as pd
+import psutil
 import pytest
-from nbformat.v4 import new_code_cell
-from typer.testing import CliRunner
+from nbformat.v4 import new_code_cell, new_notebook
 
-from swarmclust.cli import app
 from swarmclust.experiment import catalogue
-from swarmclust.report.study import Study
-from swarmclust.reproduce import batch
+from swarmclust.reproduce import batch, forecast, processes, stamps
 from swarmclust.reproduce.execution import execute
-
-
-def names(**arguments):
-    return [notebook.name for notebook, _ in batch.plan(**arguments)]
+from swarmclust.reproduce.plan import Job, plan
+from swarmclust.run_table import read_runs
 
 
 @pytest.mark.parametrize(
@@ -32,14 +33,24 @@ def names(**arguments):
     ],
 )
 def test_only_matches_the_names_of_outputs(pattern, expected):
-    assert names(only=pattern) == [expected]
+    assert [job.name for job in plan(only=pattern)] == [expected]
 
 
-def test_profiles_and_narrowing():
-    ((_, quick),) = batch.plan(only="goa_table03*", datasets=["wine", "vowel"], seeds=4)
-    ((_, paper),) = batch.plan("paper", "goa_table03*")
-    assert (quick["datasets"], quick["seeds"]) == (["wine"], 4)
-    assert (paper["seeds"], paper["goa_iterations"], paper["budget"]) == (10, 10_000, 1)
+def test_the_quick_profile_injects_only_what_was_asked():
+    (job,) = plan(only="sso_table07*", datasets=["wine", "cmc"], seeds=4, first_seed=7, colors=2)
+    assert job.parameters == {"datasets": ["wine"], "seeds": 4, "first_seed": 7}
+    (job,) = plan("paper", "sso_table07*")
+    assert job.parameters["seeds"] == 30 and not job.reduced
+
+
+@pytest.mark.parametrize(
+    ("asked", "used"),
+    [(["iris"], "iris"), (["wine", "iris"], "wine"), (["iris", "vowel"], "vowel")],
+)
+def test_a_notebook_about_one_dataset_runs_one_that_was_asked_for(asked, used):
+    assert [job.parameters for job in plan(only="sso_figure04*", datasets=asked)] == [
+        {"dataset": used}
+    ]
 
 
 @pytest.mark.parametrize(
@@ -47,108 +58,240 @@ def test_profiles_and_narrowing():
     [
         ({"only": "nothing*"}, "No notebook matches"),
         ({"datasets": ["irs"]}, "Did you mean 'iris'"),
-        ({"only": "goa_table03*", "datasets": ["ruspini"]}, "uses ruspini"),
+        ({"only": "sso_table07*", "datasets": ["ruspini"]}, "uses ruspini"),
         ({"seeds": 0}, "--seeds"),
     ],
 )
 def test_a_bad_plan_names_its_cause(arguments, cause):
     with pytest.raises(ValueError, match=cause):
-        batch.plan(**arguments)
+        plan(**arguments)
 
 
 def test_only_a_full_run_may_replace_committed_results(tmp_path):
     (tmp_path / "src" / "swarmclust").mkdir(parents=True)
-    for plan, cause in [
-        (batch.plan(), "reduced run"),
-        (batch.plan("paper", seeds=2), "reduced run"),
-        (batch.plan("paper", "sso_table03*"), "include Vowel"),
+    for jobs, cause in [
+        (plan(), "reduced run"),
+        (plan("paper", seeds=2), "reduced run"),
+        (plan("paper", first_seed=30), "reduced run"),
+        (plan("paper", "sso_table07*"), "include Vowel"),
     ]:
         with pytest.raises(ValueError, match=cause):
-            batch.reproduce(plan, tmp_path, 1, print)
-    with pytest.raises(ValueError, match="may not replace"):
-        Study("goa_table03_sse", tmp_path, datasets=["iris"], seeds=1)
+            batch.reproduce(jobs, tmp_path)
     assert not [path for path in tmp_path.rglob("*") if path.is_file()]
 
 
-def test_a_misspelled_notebook_parameter_fails(tmp_path):
-    with pytest.raises(ValueError, match="Did you mean 'seeds'"):
-        execute(catalogue.paths()["goa_table03_sse"], tmp_path / "out.ipynb", {"seed": 1})
+START = """
+import os, time
+from pathlib import Path
+from swarmclust.report.page import Page, read_record
+out = Path(out)
+page = Page(NAME, out / "figures")
+with (out / "started").open("a") as log:
+    print(NAME, file=log)
+"""
+END = "page.record['finished'] = True; page.save({NAME + '.txt': str(result)})"
+RUNS = """
+from swarmclust import load_dataset, run_table
+from swarmclust.experiment import catalogue, sharing
+from swarmclust.experiment.grid import Method, run_grid
+from swarmclust.files import write_whole
+
+def slowly(task, run_one=sharing.run_one):
+    with (out / "made").open("a") as log:
+        print(task.key, file=log)
+    time.sleep(0.2)
+    return run_one(task)
+
+sharing.run_one = slowly
+runs = run_grid([load_dataset("iris")], [Method("sso", iterations=5)], range(seeds), out / "runs")
+write_whole(catalogue.used_runs(out, NAME), run_table.tidy(runs).to_csv(index=False))
+"""
 
 
-def test_a_failed_notebook_names_its_cell_and_the_others_finish(tmp_path, monkeypatch):
-    tmp_path /= "a {b}"  # papermill takes a path for a format string
-    (tmp_path / "goa").mkdir(parents=True)
-    shutil.copy(catalogue.paths()["goa_table02_parameters"], tmp_path / "goa")
-    broken = nbformat.read(catalogue.paths()["goa_table02_parameters"], as_version=4)
-    broken.cells[2:] = [new_code_cell("1 / 0")]
-    nbformat.write(broken, tmp_path / "goa" / "goa_table01_broken.ipynb")
-    broken.cells[2:] = [new_code_cell("import os; os._exit(1)")]
-    nbformat.write(broken, tmp_path / "goa" / "goa_table01_crash.ipynb")
-    monkeypatch.setattr(catalogue, "NOTEBOOKS", tmp_path)
-    monkeypatch.setattr(batch, "NOTEBOOKS", tmp_path)
+class Shelf:
+    """A folder of small notebooks that stands in for the shipped ones."""
 
-    result = CliRunner().invoke(app, ["reproduce", "--out", str(tmp_path / "out")])
-    assert result.exit_code == 1
-    assert "goa_table01_broken failed in cell 3 (In [2]): ZeroDivisionError" in result.output
-    assert "goa_table01_crash failed: Kernel died" in result.output
-    assert (tmp_path / "out" / "figures" / "goa_table02_parameters.csv").exists()
+    def __init__(self, root):
+        self.folder = root / "notebooks"
+        self.out = root / "out"
+        self.names = set()
+        self.folder.mkdir(parents=True)
+        (self.folder / forecast.USUAL).write_text("notebook,profile,seeds,seconds\n")
 
+    def add(self, name, code="pass"):
+        self.names.add(name)
+        path = self.folder / (name.split("_")[0] if "_" in name else "") / f"{name}.ipynb"
+        path.parent.mkdir(exist_ok=True)
+        first = new_code_cell(
+            "seeds = 2**3\njobs = 1\nout = None", metadata={"tags": ["parameters"]}
+        )
+        cells = [f"NAME = {name!r}; result = seeds{START}", code, END]
+        kernel = {"name": "python3", "language": "python", "display_name": "Python"}
+        notebook = new_notebook(cells=[first, *map(new_code_cell, cells)])
+        notebook.metadata.kernelspec = kernel
+        nbformat.write(notebook, path)
+        tables = "".join(f"[{name}]\nseeds = 30\n" for name in self.names)
+        (self.folder / "paper_profile.toml").write_text(tables)
 
-@pytest.fixture(scope="module")
-def tiny(tmp_path_factory):
-    """Every notebook at a tiny budget, without Vowel."""
-    out, said = tmp_path_factory.mktemp("tiny"), []
-    plan = batch.plan(seeds=2, budget=0.01, colors=3, starts=1, steps=2)
-    assert batch.reproduce(plan, out, 1, said.append) == []
-    return out, said
-
-
-def test_all_32_items_have_their_files(tiny):
-    counts = {"goa_table": 12, "goa_figure": 4, "sso_table": 11, "sso_figure": 5}
-    for kind, count in counts.items():
-        for number in range(1, count + 1):
-            for suffix in ("csv", "tex") if "table" in kind else ("png", "pdf"):
-                assert list((tiny[0] / "figures").glob(f"{kind}{number:02}_*.{suffix}")), number
+    def run(self, cores=2, force=False, **choices):
+        """Return the names of the notebooks that ran."""
+        self.out.mkdir(exist_ok=True)
+        (self.out / "started").write_text("")
+        self.failures = batch.reproduce(plan(**choices), self.out, cores, force=force)
+        return sorted((self.out / "started").read_text().split())
 
 
-def test_saved_notebooks_are_clean_and_each_has_one_verdict(tiny):
-    saved = sorted((tiny[0] / "notebooks").rglob("*.ipynb"))
-    assert len(saved) == len(catalogue.paths())
-    for path in saved:
-        text = path.read_text(encoding="utf-8")
-        outputs = [out for cell in json.loads(text)["cells"] for out in cell.get("outputs", ())]
-        facts = [out.get("metadata", {}).get("swarmclust", {}) for out in outputs]
-        assert sum("verdict" in fact for fact in facts) == 1, path.name
-        assert not [out for out in outputs if out.get("name") == "stderr"], path.name
-        assert "injected-parameters" not in text
-        assert str(tiny[0]) not in text
-        source = catalogue.Notebook.read(catalogue.paths()[path.stem])
-        assert catalogue.Notebook.read(path).quick == source.quick
+@pytest.fixture
+def shelf(tmp_path, monkeypatch):
+    shelf = Shelf(tmp_path / "a {b}")  # papermill takes a path for a format string
+    monkeypatch.setattr(catalogue, "NOTEBOOKS", shelf.folder)
+    return shelf
 
 
-def test_without_vowel_the_job_says_so_once_and_goes_on(tiny):
-    out, said = tiny
-    assert sum("SWARMCLUST_DATA" in line for line in said) == 1
-    (table,) = (out / "figures").glob("sso_table03_*.csv")
-    assert set(pd.read_csv(table).query("dataset == 'Vowel'")["ours"]) == {"not available"}
-    text = (out / "notebooks" / "sso" / "sso_figure04_tp.ipynb").read_text(encoding="utf-8")
-    assert "Glass" in "".join(json.loads(text)["cells"][0]["source"]).splitlines()[0]
-    assert "Run on Glass" in text
-    assert "Reduced run" in text
+def test_a_notebook_runs_again_when_anything_behind_it_changed(shelf, tmp_path, monkeypatch):
+    for name in ("PACKAGE", "DATA"):
+        (tmp_path / name).mkdir()
+        monkeypatch.setattr(stamps, name, tmp_path / name)
+    shelf.add("goa_a")
+    assert [shelf.run(), shelf.run(cores=1), shelf.run(force=True)] == [["goa_a"], [], ["goa_a"]]
+    for change in [
+        lambda: shelf.add("goa_a", "result = 1"),
+        lambda: (tmp_path / "PACKAGE" / "new.py").touch(),
+        lambda: (tmp_path / "DATA" / "new.csv").touch(),
+        lambda: monkeypatch.setattr(stamps, "versions", lambda: {"numpy": "9"}),
+        lambda: (shelf.out / "figures" / "goa_a.txt").write_text("edited"),
+        lambda: (shelf.out / "notebooks" / "goa" / "goa_a.ipynb").unlink(),
+    ]:
+        change()
+        assert [shelf.run(), shelf.run()] == [["goa_a"], []]
+    assert shelf.run(seeds=2) == ["goa_a"]
+    made_with = (shelf.out / "figures" / "environment.json").read_text()
+    assert json.loads(made_with)["versions"]["pandas"] == pd.__version__
+    assert sys.prefix not in made_with
 
 
-def test_the_run_table_lists_each_run_once_with_all_its_notebooks(tiny):
-    runs = pd.read_csv(tiny[0] / "figures" / "runs.csv")
-    assert not runs.duplicated(["dataset", "algorithm", "settings", "seed"]).any()
-    assert runs["notebooks"].str.contains("beyond_audit.*goa_table03_sse").any()
+def test_readers_wait_for_their_inputs_and_follow_them(shelf):
+    shelf.add("goa_a", "time.sleep(1); result = 1")
+    shelf.add("beyond_audit", "result = (out / 'figures/goa_a.txt').read_text() + '0'")
+    shelf.add("findings", "result = (out / 'figures/beyond_audit.txt').read_text() + '0'")
+    shelf.add("beyond_other")
+    assert len(shelf.run(cores=4)) == 4
+    assert (shelf.out / "figures" / "findings.txt").read_text() == "100"
+    shelf.add("goa_a", "result = 2")
+    assert shelf.run() == ["beyond_audit", "findings", "goa_a"]
+    assert (shelf.out / "figures" / "findings.txt").read_text() == "200"
+    shelf.add("goa_a", "result = 1 + 1")
+    assert shelf.run() == ["goa_a"]
+    shelf.add("beyond_other", "result = 3")
+    assert shelf.run() == ["beyond_other", "findings"]
 
 
-@pytest.mark.parametrize(
-    "path",
-    [catalogue.NOTEBOOKS / "start.ipynb", *sorted(catalogue.NOTEBOOKS.glob("tutorials/*.ipynb"))],
-    ids=lambda path: path.stem,
-)
-def test_tutorials_run(path, tmp_path):
-    execute(path, tmp_path / path.name, {})
-    cells = nbformat.read(tmp_path / path.name, as_version=4).cells
-    assert all(cell.execution_count for cell in cells if cell.cell_type == "code")
+def test_notebooks_side_by_side_make_a_shared_run_once(shelf):
+    meet = "while len((out / 'started').read_text().split()) < 2: time.sleep(0.01)"
+    shelf.add("goa_a", meet + RUNS)
+    shelf.add("goa_b", meet + RUNS)
+    shelf.run()
+    made = (shelf.out / "made").read_text().split()
+    assert len(made) == len(set(made)) > 4
+    assert read_runs(shelf.out / "figures" / "runs.csv")["notebooks"].tolist() == 8 * [
+        "goa_a goa_b"
+    ]
+
+
+def test_a_spare_core_helps_and_changes_no_result(shelf):
+    shelf.add("goa_a", RUNS)
+    tables, made = [], []
+    for cores in (1, 2):
+        shelf.out = shelf.out.with_name(f"on {cores}")
+        shelf.run(cores, seeds=15)
+        tables.append(pd.read_csv(shelf.out / "figures" / "runs.csv").drop(columns="cpu_seconds"))
+        made.append(len((shelf.out / "made").read_text().split()))
+    pd.testing.assert_frame_equal(*tables, check_exact=True)
+    assert made[0] == 15 > made[1]
+
+
+def test_a_failed_notebook_names_its_cell_and_leaves_no_old_result(shelf):
+    for name in ("goa_broken", "goa_crash"):
+        shelf.add(name)
+    shelf.run()
+    shelf.add("goa_broken", "1 / 0")
+    shelf.add("goa_crash", "os._exit(1)")
+    shelf.add("goa_fine")
+    shelf.run()
+    assert "goa_broken failed in cell 3 (In [3]): ZeroDivisionError" in shelf.failures[0]
+    assert "goa_crash failed: Kernel died" in shelf.failures[1]
+    assert "ZeroDivisionError" in (shelf.out / "notebooks/goa/goa_broken.ipynb").read_text()
+    assert not (shelf.out / "notebooks/goa/goa_crash.ipynb").exists()
+    records = {name: shelf.out / "figures" / f"{name}.json" for name in shelf.names}
+    assert [n for n, path in records.items() if json.loads(path.read_text())["finished"]] == [
+        "goa_fine"
+    ]
+    assert shelf.run() == ["goa_broken", "goa_crash"]
+
+
+@pytest.mark.parametrize("method", {processes.METHOD, "spawn"})
+def test_a_batch_kernel_gives_the_page_of_a_plain_one(shelf, monkeypatch, method):
+    monkeypatch.setattr(processes, "METHOD", method)
+    shelf.add("goa_a", "import pandas; pandas.options.display.max_rows = 2; os.LEFT_OVER = 1")
+    shelf.add(
+        "goa_b",
+        "import matplotlib.pyplot as plt, pandas as pd\n"
+        "from swarmclust.progress import Status\n"
+        "with Status() as status:\n    status.due = 0\n    status('counting', 1, 2)\n"
+        "plt.plot([1, 2]); print(hasattr(os, 'LEFT_OVER')); pd.DataFrame(5 * [range(30)])",
+    )
+    shelf.run(cores=1)
+    plain = shelf.out / "plain.ipynb"
+    execute(catalogue.paths()["goa_b"], plain, {"out": str(shelf.out)})
+    assert plain.read_bytes() == (shelf.out / "notebooks/goa/goa_b.ipynb").read_bytes()
+    outputs = nbformat.read(plain, 4).cells[2].outputs
+    assert [o.output_type for o in outputs] == ["stream", "execute_result", "display_data"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it signals a process group")
+@pytest.mark.parametrize("stop", ["ctrl-c", "kill"])
+def test_a_stopped_batch_leaves_no_process_even_with_a_long_tmpdir(tmp_path, stop):
+    temporary = tmp_path / ("long" * 40)
+    temporary.mkdir()
+    command = [sys.executable, "-c", "from swarmclust.cli import main; main()", "reproduce"]
+    command += ["--only", "sso_*table07*", "--seeds", "200", "--jobs", "2", "--out", tmp_path]
+    job = psutil.Popen(
+        command,
+        env=os.environ | {"TMPDIR": str(temporary)},
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    while len(list(tmp_path.glob(".cache/runs/*.json"))) < 20:
+        assert job.poll() is None, job.stderr.read()
+        time.sleep(0.05)
+    children = job.children(recursive=True)
+    os.killpg(job.pid, signal.SIGINT) if stop == "ctrl-c" else job.kill()
+    said = job.communicate(timeout=60)[1].splitlines()
+    if stop == "ctrl-c":
+        assert job.returncode == 130
+        (line,) = [line for line in said if "Vowel" not in line and " left" not in line]
+        assert "finished runs are kept" in line
+        assert not list(temporary.iterdir())
+    assert len(children) >= 2
+    left = psutil.wait_procs(children, timeout=1)[1]
+    assert [child for child in left if child.status() != psutil.STATUS_ZOMBIE] == []
+
+
+@pytest.mark.parametrize("slowness", [0.6, 1, 3])
+def test_the_time_left_weighs_notebooks_and_learns_the_pace(shelf, monkeypatch, slowness):
+    usual = {"goa_a": 2, "goa_b": 60, "goa_c": 2, "goa_d": 2, "goa_e": 400, "goa_f": 2}
+    rows = "".join(f"{name},paper,30,{seconds}\n" for name, seconds in usual.items())
+    (shelf.folder / forecast.USUAL).write_text("notebook,profile,seeds,seconds\n" + rows)
+    now = 0
+    monkeypatch.setattr(forecast, "monotonic", lambda: now)
+    estimate = forecast.Forecast([Job(Path(name), "paper", {}) for name in usual], cores=1)
+    end = slowness * sum(usual.values())
+    for position, (name, seconds) in enumerate(usual.items()):
+        for _ in range(4):
+            if now > 100 * slowness or (now > 60 and slowness < 2):
+                assert 0.5 < estimate.left(list(usual)[position:]) / (end - now) < 2
+            now += slowness * seconds / 4
+            estimate.charge([name])

@@ -13,6 +13,7 @@ from swarmclust.comparison.race import run_comparison
 from swarmclust.experiment import parallel
 from swarmclust.experiment.grid import Method, run_grid
 from swarmclust.reproduce import batch
+from swarmclust.reproduce.plan import plan
 from swarmclust.run_table import read_runs, tidy
 
 distributed = pytest.importorskip("distributed")
@@ -131,8 +132,8 @@ def test_workers_give_the_local_results_and_open_none_of_our_files(cluster, tmp_
 
 def test_reproduce_sends_a_notebooks_runs_to_the_workers(cluster):
     before = sum(cluster.executed().values())
-    plan = batch.plan("quick", "goa_table03*", ["iris"], seeds=2, budget=0.01)
-    assert batch.reproduce(plan, Path("out"), 1, print, cluster.address) == []
+    jobs = plan("quick", "sso_table07*", ["iris"], seeds=2, budget=0.01)
+    assert batch.reproduce(jobs, Path("out"), 1, cluster.address) == []
     assert sum(cluster.executed().values()) - before > len(read_runs("out/figures/runs.csv")) > 6
 
 
@@ -165,15 +166,15 @@ def test_a_run_that_kills_every_worker_is_an_error_and_no_hang(cluster, monkeypa
 
 def test_a_silent_address_and_a_missing_extra_are_named(monkeypatch, tmp_path):
     monkeypatch.setattr(parallel, "CONNECT_SECONDS", 0.3)
-    plan = batch.plan("quick", "goa_table03*")
+    jobs = plan("quick", "sso_table07*")
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"
         with pytest.raises(ConnectionError, match="No Dask scheduler answers"):
-            batch.reproduce(plan, tmp_path, 1, print, address)
+            batch.reproduce(jobs, tmp_path, 1, address)
         ours.listen()  # now it accepts, and never speaks
         with pytest.raises(ConnectionError, match="No Dask scheduler answers"):
-            batch.reproduce(plan, tmp_path, 1, print, address)
+            batch.reproduce(jobs, tmp_path, 1, address)
         monkeypatch.setitem(sys.modules, "distributed", None)
         with pytest.raises(ValueError, match=r"\.\[dask\]"):
-            batch.reproduce(plan, tmp_path, 1, print, address)
+            batch.reproduce(jobs, tmp_path, 1, address)

@@ -1,3 +1,4 @@
+import errno
 import json
 import subprocess
 import sys
@@ -12,11 +13,12 @@ from swarmclust import load_dataset, run_table, solve
 from swarmclust.experiment import grid as runs
 from swarmclust.experiment import worker
 from swarmclust.experiment.grid import Method, labels_of, run_grid
+from swarmclust.files import write_whole
 from swarmclust.report.formats import to_csv
 
 IRIS = load_dataset("iris")
 SHORT = {"iterations": 5}
-METHODS = [Method("goa", settings=SHORT), Method("sso", settings=SHORT)]
+METHODS = [Method("goa", **SHORT), Method("sso", **SHORT)]
 SAMPLER = """
 class Mine:
     calls = []  # state that must not pass from run to run
@@ -41,7 +43,7 @@ def runs_made(cache, datasets=(IRIS,), methods=METHODS[:1], seeds=(0,), **option
 
 def own(tmp_path, source=SAMPLER):
     (tmp_path / "mine.py").write_text(source)
-    return [Method(f"{tmp_path / 'mine.py'}:Mine", settings=SHORT)]
+    return [Method(f"{tmp_path / 'mine.py'}:Mine", **SHORT)]
 
 
 def test_results_are_those_of_solve_whatever_the_jobs(tmp_path):
@@ -57,7 +59,7 @@ def test_the_cache_serves_equal_runs(tmp_path):
     assert runs_made(tmp_path, methods=METHODS, seeds=range(2)) == 0
     again = run_grid([IRIS], METHODS, range(2), tmp_path)
     pd.testing.assert_frame_equal(run_table.tidy(first), run_table.tidy(again), check_exact=True)
-    spelled_out = Method("goa", **{"iterations": 10, "agents": 50}, variant="other")
+    spelled_out = Method("goa", iterations=10, agents=50, variant="other")
     assert runs_made(tmp_path, methods=[spelled_out], budget=0.5) == 0
 
 
@@ -66,14 +68,44 @@ def test_the_cache_serves_equal_runs(tmp_path):
     [
         {"datasets": [replace(IRIS, X=IRIS.X + np.eye(150, 4) * 1e-9)]},
         {"datasets": [replace(IRIS, k=4)]},
-        {"methods": [Method("goa", settings=SHORT | {"agents": 49})]},
-        {"methods": [Method("goa-ls", settings=SHORT)]},
+        {"methods": [Method("goa", **SHORT, agents=49)]},
+        {"methods": [Method("goa-ls", **SHORT)]},
         {"budget": 2},
         {"seeds": [1]},
     ],
 )
 def test_the_cache_is_keyed_by_data_parameters_and_seed(tmp_path, change):
     assert [runs_made(tmp_path), runs_made(tmp_path, **change), runs_made(tmp_path)] == [1, 1, 0]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda entry: b"",
+        lambda entry: entry[: len(entry) // 2],
+        lambda entry: b"\xff" * len(entry),
+        lambda entry: b"{}",
+        lambda entry: entry.replace(b'"objective": ', b'"objective": 1'),
+    ],
+)
+def test_a_damaged_entry_is_computed_again(tmp_path, damage):
+    first = run_grid([IRIS], METHODS[:1], [0], tmp_path)
+    (entry,) = tmp_path.iterdir()
+    entry.write_bytes(damage(entry.read_bytes()))
+    assert [runs_made(tmp_path), runs_made(tmp_path)] == [1, 0]
+    again = run_grid([IRIS], METHODS[:1], [0], tmp_path)
+    pd.testing.assert_frame_equal(results(first), results(again), check_exact=True)
+
+
+def test_a_full_disk_names_the_file_and_keeps_the_old_one(tmp_path, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    write_whole(tmp_path / "table.csv", "old")
+    monkeypatch.setattr(type(tmp_path), "write_bytes", full)
+    with pytest.raises(OSError, match=r"No space left.*table\.csv"):
+        write_whole(tmp_path / "table.csv", "new")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 
 def test_the_cache_is_keyed_by_code(tmp_path, monkeypatch):
@@ -129,7 +161,7 @@ import sys
 from pathlib import Path
 from swarmclust import load_dataset
 from swarmclust.experiment.grid import Method, run_grid
-method = Method("goa", **{"iterations": 5})
+method = Method("goa", iterations=5)
 run_grid([load_dataset("iris")], [method], range(10_000), Path(sys.argv[1]))
 """
     job = subprocess.Popen([sys.executable, "-c", script, tmp_path])
@@ -147,7 +179,7 @@ run_grid([load_dataset("iris")], [method], range(10_000), Path(sys.argv[1]))
 
 def test_the_run_table_round_trips_and_rescores(tmp_path):
     settings = {"pso": {"centers": "mean"}, "sso": {"distance": "manhattan"}, "goa": {}}
-    methods = [Method(name, settings=SHORT | extra) for name, extra in settings.items()]
+    methods = [Method(name, **SHORT, **extra) for name, extra in settings.items()]
     glass = load_dataset("glass")
     made = run_grid([glass], methods, range(2), tmp_path)
     (tmp_path / "runs.csv").write_text(to_csv(run_table.tidy(made)))

@@ -40,14 +40,15 @@ def merged(path: Path, parts: dict[str, Path]) -> str:
         old = old.assign(notebooks=old["notebooks"].str.split()).explode("notebooks")
         tables.append(old[~old["notebooks"].isin(parts)])
     table = pd.concat(tables, ignore_index=True)
-    users = table.groupby(IDENTITY)["notebooks"].transform(lambda x: " ".join(sorted(set(x))))
-    table = table.assign(notebooks=users).drop_duplicates(IDENTITY).sort_values(IDENTITY)
+    table = table.drop_duplicates([*IDENTITY, "notebooks"])
+    users = table.sort_values("notebooks").groupby(IDENTITY)["notebooks"].agg(" ".join)
+    table = table.drop_duplicates(IDENTITY).sort_values(IDENTITY).assign(notebooks=users.to_numpy())
     return table.to_csv(index=False, lineterminator="\n")  # its text was made safe when first saved
 
 
 def _read_text(path: Path) -> pd.DataFrame:
     text = dict.fromkeys(("dataset", "checksum", "algorithm"), str)
-    table = pd.read_csv(path, dtype=text, keep_default_na=False)
+    table = pd.read_csv(path, dtype=text, keep_default_na=False, float_precision="round_trip")
     if "format" not in table or (table["format"] != FORMAT).any():
         raise ValueError(
             f"{path} is not a run table of format {FORMAT}, the one this version reads."

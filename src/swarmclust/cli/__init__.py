@@ -12,6 +12,8 @@ from swarmclust.cli.reproduce_command import reproduce
 from swarmclust.cli.site_command import site
 from swarmclust.cli.verify_command import verify
 
+INTERRUPTED = 130  # the status that typer gives for Ctrl-C
+
 app = typer.Typer(
     help="Swarm-based clustering: two papers reproduced, and set against a proved optimum.",
     no_args_is_help=True,
@@ -33,11 +35,14 @@ def main() -> None:
     if isinstance(sys.stdout, TextIOWrapper):  # a column's name may be beyond its encoding
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        if status := app(sys.argv[1:] or ["--help"], standalone_mode=False):
-            sys.exit(status)
+        status = app(sys.argv[1:] or ["--help"], standalone_mode=False)
     except typer.TyperException as error:  # typer itself would add three lines of usage
         typer.echo(f"Error: {error.format_message()} (See --help.)", err=True)
         sys.exit(2)
     except (ValueError, OSError) as error:
         typer.echo(f"Error: {error}", err=True)
         sys.exit(2)
+    if status == INTERRUPTED and sys.argv[1] in ("reproduce", "compare"):
+        typer.echo("Interrupted. The finished runs are kept: the same command resumes.", err=True)
+    if status:
+        sys.exit(status)

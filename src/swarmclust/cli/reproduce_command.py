@@ -7,7 +7,7 @@ import typer
 from typer import Option
 
 Jobs = Annotated[
-    int | None, Option(metavar="N", min=1, help="Worker processes. [default: one per core]")
+    int | None, Option(metavar="N", min=1, help="Processes at work. [default: one per core]")
 ]
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers instead.")
@@ -25,24 +25,32 @@ def reproduce(
         str | None, Option(metavar="NAME,...", help="Narrow the notebooks to these datasets.")
     ] = None,
     seeds: Annotated[int | None, Option(metavar="N", min=1, help="Runs per algorithm.")] = None,
+    first_seed: Annotated[
+        int | None, Option(metavar="N", min=0, help="The seed of the first run. [default: 0]")
+    ] = None,
     jobs: Jobs = None,
     out: Annotated[Path, Option(metavar="DIR", help="Where the results go.")] = Path("build"),
+    force: Annotated[bool, Option("--force", help="Run unchanged notebooks too.")] = False,
     scheduler: Scheduler = None,
 ) -> None:
     """Run the notebooks, and write every table and figure of both papers, and the site."""
     from joblib import cpu_count
 
     from swarmclust.reproduce import batch
+    from swarmclust.reproduce.plan import plan
     from swarmclust.site.build import build_site, site_folder
 
     names = None if datasets is None else [name.strip() for name in datasets.split(",")]
-    chosen = batch.plan(profile, only, names, **({} if seeds is None else {"seeds": seeds}))
+    given = {"seeds": seeds, "first_seed": first_seed}
+    overrides = {name: value for name, value in given.items() if value is not None}
+    chosen = plan(profile, only, names, **overrides)
     site_folder(out)  # refuse someone else's site/ before the long run
-    if batch.is_reduced(chosen):
-        print("This is a reduced run; --profile paper alone uses the papers' budgets.")
-    failures = batch.reproduce(
-        chosen, out, jobs or cpu_count(), lambda x: print(x, flush=True), scheduler
-    )
+    if any(job.reduced for job in chosen):
+        typer.echo("This is not the paper profile. For that, use --profile paper alone.")
+    singles = {job.parameters["dataset"] for job in chosen if "dataset" in job.parameters}
+    if names and len(names) > 1 and singles:
+        typer.echo(f"Notebooks about a single dataset run on {' or '.join(sorted(singles))}.")
+    failures = batch.reproduce(chosen, out, jobs or cpu_count(), scheduler, force)
     print(f"Notebooks are in {out / 'notebooks'}, tables and figures in {out / 'figures'}.")
     for failure in failures:
         typer.echo(f"Error: {failure}", err=True)

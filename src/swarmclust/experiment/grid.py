@@ -2,11 +2,12 @@
 
 import hashlib
 import json
-import time
-from collections.abc import Callable, Iterable, Sequence
+import os
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import fields
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,9 +18,10 @@ from swarmclust.algorithms.settings import LIMITS, join_settings, split_settings
 from swarmclust.algorithms.user_file import UserFile
 from swarmclust.checks import Labels, check_count, check_number
 from swarmclust.datasets import Dataset
+from swarmclust.experiment.cache import Cache
 from swarmclust.experiment.parallel import spread
+from swarmclust.experiment.sharing import BOARD, share
 from swarmclust.experiment.worker import CODE, Failure, Task, run_one
-from swarmclust.files import write_whole
 from swarmclust.objective import assign
 
 ARRAYS = ("centers", "history", "spent", "improvements")
@@ -119,45 +121,23 @@ def run_grid(
     stays in the table with an `error` and no results.
     """
     check_number("budget", budget, low=1e-6)
-    seeds, codes = [int(seed) for seed in seeds], [method.fingerprint() for method in methods]
-    rows: list[dict[str, Any]] = []
-    missing, uncached = {}, set()
-    for dataset in datasets:
-        about = {"dataset": dataset.name, "checksum": dataset.checksum, "k": dataset.k}
-        for index, (method, code) in enumerate(zip(methods, codes, strict=True)):
-            settings = method.resolved(dataset.k * dataset.X.shape[1], budget)
-            text = json.dumps(settings, sort_keys=True, default=np.generic.item)
-            algorithm = method.algorithm if method.own is None else method.own
-            for seed in seeds:
-                row = about | {"algorithm": method.algorithm, "settings": text, "seed": seed}
-                identity = json.dumps([CODE, index if code is None else code, row])
-                key = hashlib.sha256(identity.encode()).hexdigest()[:32]
-                rows.append(row | {"variant": method.variant, "key": key})
-                if code is None:
-                    uncached.add(key)
-                if not (cache / f"{key}.json").exists():
-                    run = dataset.X, dataset.k, algorithm, seed, settings
-                    missing[key] = row, Task(key, CODE, *run, on_failure is not None)
+    planned = list(_plan(datasets, methods, seeds, budget, may_fail=on_failure is not None))
+    store = Cache(cache.absolute())
+    rows = {run.task.key: run.row for run in planned}
+    outcomes: dict[str, str | Failure] = {}
+    for key in rows:
+        if saved := store.find(key):
+            outcomes[key] = saved
+    missing = {run.task.key: run for run in planned if run.task.key not in outcomes}
 
-    outcomes: dict[str, dict[str, Any]] = {}
-    tasks, shown = [task for _, task in missing.values()], 0.0
-    finished = spread(run_one, tasks, jobs, scheduler) if tasks else ()
-    for done, (key, outcome) in enumerate(finished, 1):
-        if isinstance(outcome, Failure):
-            row, outcomes[key] = missing[key][0], {"error": outcome.error}
-            if on_failure:
-                on_failure(row | outcomes[key])
-        else:
-            if key not in uncached:
-                write_whole(cache / f"{key}.json", outcome)
-            outcomes[key] = _parse(outcome)
-        if progress and (done == len(missing) or time.monotonic() > shown + 0.2):
-            shown = time.monotonic()
-            progress(done, len(missing))
-    records = [
-        row | (outcomes.get(row["key"]) or _parse((cache / f"{row['key']}.json").read_text()))
-        for row in rows
-    ]
+    with closing(_make(missing, store, jobs, scheduler)) as finished:
+        for done, (key, outcome) in enumerate(finished, 1):
+            outcomes[key] = outcome
+            if on_failure and isinstance(outcome, Failure):
+                on_failure(rows[key] | _parse(outcome))
+            if progress:
+                progress(done, len(missing))
+    records = [run.row | _parse(outcomes[run.task.key]) for run in planned]
     columns = [*COLUMNS, "error"] if on_failure else COLUMNS
     return pd.DataFrame(records, columns=columns).astype({"objective": float})
 
@@ -170,6 +150,56 @@ def labels_of(dataset: Dataset, centers: Any, reassigned: Sequence[Sequence[int]
     return labels
 
 
-def _parse(text: str) -> dict[str, Any]:
-    outcome = json.loads(text)
-    return outcome | {name: np.array(outcome[name]) for name in ARRAYS}
+class _Run(NamedTuple):
+    row: dict[str, Any]  # its columns, but for the results
+    task: Task
+    cacheable: bool
+
+
+def _plan(
+    datasets: Sequence[Dataset],
+    methods: Sequence[Method],
+    seeds: Iterable[int],
+    budget: float,
+    may_fail: bool,
+) -> Iterator[_Run]:
+    """Every combination. Equal runs get equal keys."""
+    seeds = [int(seed) for seed in seeds]
+    codes = [method.fingerprint() for method in methods]
+    for dataset in datasets:
+        about = {"dataset": dataset.name, "checksum": dataset.checksum, "k": dataset.k}
+        for index, (method, code) in enumerate(zip(methods, codes, strict=True)):
+            settings = method.resolved(dataset.k * dataset.X.shape[1], budget)
+            text = json.dumps(settings, sort_keys=True, default=np.generic.item)
+            algorithm = method.algorithm if method.own is None else method.own
+            for seed in seeds:
+                row = about | {"algorithm": method.algorithm, "settings": text, "seed": seed}
+                identity = json.dumps([CODE, index if code is None else code, row])
+                key = hashlib.sha256(identity.encode()).hexdigest()[:32]
+                task = Task(key, CODE, dataset.X, dataset.k, algorithm, seed, settings, may_fail)
+                yield _Run(row | {"variant": method.variant}, task, code is not None)
+
+
+def _make(
+    runs: dict[str, _Run], cache: Cache, jobs: int, scheduler: str | None
+) -> Generator[tuple[str, str | Failure], None, None]:
+    """Yield each run's key and outcome as it ends, once that is saved."""
+    # Seed by seed, so that the pace so far tells the time left, and a busy spell slows all alike.
+    tasks = sorted((run.task for run in runs.values()), key=lambda task: task.seed)
+    built_in = [task for task in tasks if isinstance(task.algorithm, str)]
+    if built_in and (board := os.environ.get(BOARD)):
+        yield from share(built_in, cache, Path(board))
+        tasks = [task for task in tasks if not isinstance(task.algorithm, str)]
+    if not tasks:
+        return
+    for key, outcome in spread(run_one, tasks, jobs, scheduler):
+        if runs[key].cacheable and not isinstance(outcome, Failure):
+            cache.save(key, outcome)
+        yield key, outcome
+
+
+def _parse(outcome: str | Failure) -> dict[str, Any]:
+    if isinstance(outcome, Failure):
+        return {"error": outcome.error}
+    values = json.loads(outcome)
+    return values | {name: np.array(values[name]) for name in ARRAYS}

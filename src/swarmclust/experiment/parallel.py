@@ -1,6 +1,8 @@
 """One joblib loop for every run, on this machine's cores or on a Dask scheduler's workers."""
 
 import multiprocessing
+import signal
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import ExitStack, contextmanager
@@ -34,12 +36,15 @@ def spread(
     scatters arrays, which die with their worker, and never hears of a task that Dask gives up.
     """
     with ExitStack() as stack:
-        options: dict[str, Any] = {"n_jobs": jobs}
+        options: dict[str, Any] = {"n_jobs": jobs, "backend": "loky", "initializer": _ignore_ctrl_c}
         if scheduler:
             client = stack.enter_context(connect(scheduler))
             function = partial(_remote, client, function)
             threads = sum(client.nthreads().values())
             options = {"n_jobs": 2 * max(threads, 1), "backend": "threading"}
+        # A loop that is left early, as on Ctrl-C, stops its workers and need not say so.
+        stack.enter_context(warnings.catch_warnings())
+        warnings.filterwarnings("ignore", r"\d+ tasks ", UserWarning, "joblib")
         try:
             loop = Parallel(return_as="generator_unordered", **options)
             yield from loop(map(delayed(function), tasks))
@@ -76,6 +81,11 @@ def connect(address: str) -> Iterator[Any]:
         yield client
     finally:
         client.close()
+
+
+def _ignore_ctrl_c() -> None:
+    """It reaches every process of a terminal, and the caller alone should answer it."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 def _remote(client: Any, function: Callable[[Any], T], task: Any) -> T:

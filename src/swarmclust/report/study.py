@@ -113,7 +113,7 @@ class Study(Page):
             raise Interrupted from None
         if len(runs):
             self._used.append(tidy(runs))
-            write_whole(used_runs(self.out, self.name), to_csv(pd.concat(self._used)))
+            write_whole(catalogue.used_runs(self.out, self.name), to_csv(pd.concat(self._used)))
         settings = pd.DataFrame([m.settings for _ in data for m in methods for _ in seeds])
         for name in {name for method in methods for name in method.settings} - set(runs):
             runs[name] = settings.get(name)
@@ -223,11 +223,6 @@ class Study(Page):
         for name, value in self.parameters.items():
             if repr(self._namespace.get(name)) != repr(value):
                 raise ValueError(f"{name} has changed. Run the cells from the top (Run All).")
-
-
-def used_runs(out: Path, notebook: str) -> Path:
-    """Where a notebook lists its runs, for the batch run to merge."""
-    return out / ".cache" / "used" / f"{notebook}.csv"
 
 
 def tally(verdicts: Iterable[str]) -> str:

@@ -1,138 +1,196 @@
-"""The batch run: choose the notebooks and their parameters, run them all, and merge their runs."""
+"""The batch: run the notebooks side by side, each once its inputs are ready."""
 
-import os
-import re
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from fnmatch import fnmatch
+import json
+import multiprocessing
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from multiprocessing.process import BaseProcess
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from time import monotonic
+from typing import NamedTuple
 
 from swarmclust import run_table
-from swarmclust.checks import check_count, check_name
-from swarmclust.datasets import SOURCES, DatasetUnavailable, load_dataset
+from swarmclust.datasets import DatasetUnavailable, load_dataset
 from swarmclust.experiment import catalogue
-from swarmclust.experiment.catalogue import Notebook
 from swarmclust.experiment.parallel import SCHEDULER, connect
-from swarmclust.files import NOTEBOOKS, write_whole
-from swarmclust.report.study import used_runs
+from swarmclust.experiment.sharing import BOARD, help_out
+from swarmclust.files import write_whole
+from swarmclust.progress import Status
+from swarmclust.report.page import read_record
+from swarmclust.reproduce import processes
+from swarmclust.reproduce.environment import environment
+from swarmclust.reproduce.forecast import Forecast
+from swarmclust.reproduce.plan import Job
+from swarmclust.reproduce.stamps import Stamps
 
-PROGRESS_FILE = "SWARMCLUST_PROGRESS"
-from swarmclust.reproduce.batch_progress import BatchProgress
-from swarmclust.reproduce.execution import NotebookFailed, execute
-
-Plan = list[tuple[Notebook, dict[str, Any]]]
-
-
-def plan(
-    profile: str = "quick",
-    only: str = "*",
-    datasets: Sequence[str] | None = None,
-    **overrides: Any,
-) -> Plan:
-    """The notebooks that match `only`, each with its parameters.
-
-    `datasets` narrows the notebooks that cover several, and drops those left with none. Each of
-    `overrides` goes to the notebooks that have such a parameter.
-    """
-    check_name("profile", profile, ("quick", "paper"))
-    for name in datasets or ():
-        check_name("dataset", name, SOURCES)
-    if "seeds" in overrides:
-        check_count("--seeds", overrides["seeds"], high=10_000)
-    paths = [path for name, path in catalogue.paths().items() if _matches(name, only)]
-    if not paths:
-        raise ValueError(
-            f"No notebook matches {only!r}. Names are like goa_table03_sse; try 'sso_*'."
-        )
-    chosen = []
-    for notebook in map(Notebook.read, paths):
-        parameters = dict(notebook.paper if profile == "paper" else notebook.quick)
-        parameters |= {name: value for name, value in overrides.items() if name in parameters}
-        if datasets and "datasets" in parameters:
-            parameters["datasets"] = [
-                name for name in notebook.paper["datasets"] if name in datasets
-            ]
-        if parameters.get("datasets") != []:
-            chosen.append((notebook, parameters))
-    if not chosen:
-        raise ValueError(
-            f"No notebook that matches {only!r} uses {', '.join(datasets or ())}. "
-            "`swarmclust compare` runs any algorithm on any dataset."
-        )
-    return chosen
-
-
-def is_reduced(chosen: Plan) -> bool:
-    """Whether any notebook departs from the paper profile."""
-    return any(parameters != notebook.paper for notebook, parameters in chosen)
+TICK_SECONDS = 0.25
 
 
 def reproduce(
-    chosen: Plan, out: Path, jobs: int, say: Callable[[str], None], scheduler: str | None = None
+    jobs: list[Job], out: Path, cores: int = 1, scheduler: str | None = None, force: bool = False
 ) -> list[str]:
     """Execute a plan into `out`, and return a message for each notebook that failed."""
-    out, failures, done = out.expanduser().resolve(), [], []
+    out = out.expanduser().resolve()
     committed = catalogue.holds_committed_results(out)
-    if committed and is_reduced(chosen):
+    if committed and any(job.reduced for job in jobs):
         raise ValueError(
             "A reduced run may not replace the committed results. Choose another --out, or use "
-            "--profile paper with no --seeds or --datasets."
+            "--profile paper with no --seeds, --first-seed or --datasets."
         )
-    if scheduler:
-        with connect(scheduler):  # so that a wrong address fails once, and not in each notebook
-            say(f"The runs go to the workers of {scheduler}.")
-    (out / "figures").mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory() as scratch:
-        environment = {PROGRESS_FILE: str(Path(scratch, "progress")), SCHEDULER: scheduler or ""}
-        if any("vowel" in p.get("datasets", [p.get("dataset")]) for _, p in chosen):
-            try:
+    with Status() as status, TemporaryDirectory() as scratch:
+        variables = {BOARD: scratch, SCHEDULER: ""}
+        if scheduler:
+            with connect(scheduler):  # so that a wrong address fails once, not in each notebook
+                status.say(f"The runs go to the workers of {scheduler}.")
+            variables = {BOARD: "", SCHEDULER: scheduler}
+            cores = 1  # one notebook at a time, so that no run is sent twice
+        has_vowel = any("vowel" in job.datasets for job in jobs)
+        try:
+            if has_vowel:
                 load_dataset("vowel")
-            except DatasetUnavailable as error:
-                if committed:
-                    raise ValueError(f"The committed results include Vowel. {error}") from None
-                say(f"{error} Going on without it.")
-                environment["SWARMCLUST_DATA"] = scratch  # so that no notebook tries again
+        except DatasetUnavailable as error:
+            if committed:
+                raise ValueError(f"The committed results include Vowel. {error}") from None
+            status.say(f"{error} Going on without it.")
+            variables["SWARMCLUST_DATA"] = scratch  # so that no notebook tries again
+            has_vowel = False
 
-        watch = BatchProgress(len(chosen), Path(environment[PROGRESS_FILE]), say)
-        with _environment(environment), watch:
-            for notebook, parameters in chosen:
-                target = out / "notebooks" / notebook.path.relative_to(NOTEBOOKS)
-                spare = out / ".cache" / "failed" / target.name if committed else None
-                here = {"out": str(out)} | ({"jobs": jobs} if "jobs" in parameters else {})
-                used_runs(out, notebook.name).unlink(missing_ok=True)
-                watch.begin(notebook.name)
-                try:
-                    execute(notebook.path, target, parameters | here, on_failure=spare)
-                except NotebookFailed as error:
-                    failures.append(str(error))
-                    watch.finish("FAILED")
-                else:
-                    done.append(notebook.name)
-                    watch.finish("done")
+        (out / "figures").mkdir(parents=True, exist_ok=True)
+        batch = Batch(jobs, Stamps(out, has_vowel), cores, Path(scratch), status)
+        if not force:
+            batch.skip_unchanged()
+        if batch.waiting:
+            with processes.prepared(variables):
+                batch.run(force)
+    _merge_runs(out, [job.name for job in jobs if job.name not in batch.failures])
+    return [batch.failures[job.name] for job in jobs if job.name in batch.failures]
 
-    if parts := {name: used_runs(out, name) for name in done if used_runs(out, name).exists()}:
+
+class Running(NamedTuple):
+    job: Job
+    causes: str
+    began: float
+
+
+class Batch:
+    """Each core holds a notebook's kernel or, once no notebook is left to start, a helper."""
+
+    def __init__(
+        self, jobs: list[Job], stamps: Stamps, cores: int, board: Path, status: Status
+    ) -> None:
+        self.stamps = stamps
+        self.out = stamps.out
+        self.cores = cores
+        self.board = board
+        self.status = status
+        self.waiting = list(jobs)
+        self.running: dict[Future[str], Running] = {}
+        self.helpers: list[BaseProcess] = []
+        self.failures: dict[str, str] = {}
+
+    def skip_unchanged(self) -> None:
+        """Jobs come after their inputs, so one pass finds all that can be told by now."""
+        count = len(self.waiting)
+        for job in list(self.waiting):
+            if self._ready(job) and self.stamps.unchanged(job, self.stamps.causes(job)):
+                self.waiting.remove(job)
+        if skipped := count - len(self.waiting):
+            self.status.say(f"Unchanged: {skipped} of {count} notebooks. --force runs them again.")
+
+    def run(self, force: bool) -> None:
+        forecast = Forecast(self.waiting, self.cores)
+        total = len(self.waiting)
+        began = monotonic()
+        made_with = json.dumps(environment(), indent=1) + "\n"
+        others = set(multiprocessing.active_children())
+        with ThreadPoolExecutor(self.cores) as threads:
+            try:
+                while self._unfinished():
+                    self._fill_cores(threads, force)
+                    ended, _ = wait(self.running, TICK_SECONDS, FIRST_COMPLETED)
+                    forecast.charge([running.job.name for running in self.running.values()])
+                    for future in ended:
+                        self._finish(future, made_with)
+                    elapsed = monotonic() - began
+                    text = f"{total - len(self._unfinished())} of {total} notebooks"
+                    self.status(text, elapsed, elapsed + forecast.left(self._unfinished()))
+            finally:  # a thread may be just starting its kernel, so go on until all have ended
+                busy = True
+                while busy:
+                    for process in set(multiprocessing.active_children()) - others:
+                        process.kill()
+                        process.join()
+                    busy = bool(wait(self.running, TICK_SECONDS).not_done)
+        write_whole(self.out / ".cache" / "seconds.json", json.dumps(forecast.spent))
+
+    def _unfinished(self) -> set[str]:
+        started = [running.job for running in self.running.values()]
+        return {job.name for job in self.waiting + started}
+
+    def _ready(self, job: Job) -> bool:
+        return not self._unfinished().intersection(job.inputs())
+
+    def _fill_cores(self, threads: ThreadPoolExecutor, force: bool) -> None:
+        for job in list(self.waiting):
+            if len(self.running) < self.cores and self._ready(job):
+                self.waiting.remove(job)
+                causes = self.stamps.causes(job)
+                if not force and self.stamps.unchanged(job, causes):
+                    self.status.say(f"{job.name}: unchanged")
+                    continue
+                self.stamps.remove(job)
+                catalogue.used_runs(self.out, job.name).unlink(missing_ok=True)
+                future = threads.submit(_execute, job, self.out)
+                self.running[future] = Running(job, causes, monotonic())
+        # A notebook that waits takes the core of its last input, so no helper has to make way.
+        if self.running and any(self.board.glob("*.post")):
+            while len(self.running) + len(self.helpers) < self.cores:
+                self.helpers.append(processes.start(help_out, self.board))
+
+    def _finish(self, future: Future[str], made_with: str) -> None:
+        job, causes, began = self.running.pop(future)
+        if failure := future.result():
+            self.failures[job.name] = failure
+            _withdraw(job, self.out)
+            self.status.say(f"{job.name}: FAILED")
+            return
+        write_whole(self.out / "figures" / "environment.json", made_with)
+        self.stamps.save(job, causes)
+        self.status.say(f"{job.name}: done in {monotonic() - began:.0f} s")
+
+
+def _execute(job: Job, out: Path) -> str:
+    """Run a notebook, and return why it failed, if it did."""
+    from swarmclust.reproduce.execution import NotebookFailed, execute  # slow to import
+
+    parameters = job.parameters | {"out": str(out), "jobs": 1}
+    _failed_copy(job, out).unlink(missing_ok=True)
+    try:
+        execute(job.path, job.saved_in(out), parameters, _failed_copy(job, out), in_batch=True)
+    except NotebookFailed as error:
+        return str(error)
+    return ""
+
+
+def _failed_copy(job: Job, out: Path) -> Path:
+    return out / ".cache" / "failed" / job.path.name
+
+
+def _withdraw(job: Job, out: Path) -> None:
+    """After a failure, let neither the site nor the audit take old results for new ones."""
+    page = job.saved_in(out)
+    if catalogue.holds_committed_results(out) or page == job.path:
+        return
+    if _failed_copy(job, out).exists():
+        write_whole(page, _failed_copy(job, out).read_bytes())
+    else:
+        page.unlink(missing_ok=True)
+    if record := read_record(out / "figures", job.name):
+        write_whole(out / "figures" / f"{job.name}.json", json.dumps(record | {"finished": False}))
+
+
+def _merge_runs(out: Path, names: list[str]) -> None:
+    lists = {name: catalogue.used_runs(out, name) for name in names}
+    if parts := {name: path for name, path in lists.items() if path.exists()}:
         table = out / "figures" / "runs.csv"
         write_whole(table, run_table.merged(table, parts))
-    return failures
-
-
-def _matches(name: str, pattern: str) -> bool:
-    """By a notebook's name, or by any item of one that covers a range, as goa_table04-10 does."""
-    pattern = re.sub(r"\.(ipynb|csv|tex|png|pdf)$", "", pattern)
-    names = [name, *catalogue.items(name).values()]
-    numbers = ["_".join(full.split("_")[:2]) for full in names]  # goa_table04
-    return any(fnmatch(alias, pattern) for alias in names + numbers)
-
-
-@contextmanager
-def _environment(values: dict[str, str]) -> Iterator[None]:
-    """Set variables for the kernels started meanwhile."""
-    before = dict(os.environ)
-    os.environ.update(values)
-    try:
-        yield
-    finally:
-        os.environ.clear()
-        os.environ.update(before)

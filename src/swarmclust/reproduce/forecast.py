@@ -1,0 +1,56 @@
+"""The batch's time left, from what each notebook usually takes and the pace so far."""
+
+import csv
+from collections.abc import Collection
+from time import monotonic
+
+from swarmclust.experiment import catalogue
+from swarmclust.reproduce.plan import Job
+
+USUAL = "usual_seconds.csv"  # in notebooks/; benchmarks/batch.py writes it
+FIXED_SECONDS = 1.5  # of a notebook's time, what depends on neither seeds nor datasets
+TRUST_SECONDS = 20.0  # the usual pace counts as much as this many seconds of finished work
+
+
+class Forecast:
+    """All times are seconds of one core, but for what `left` returns."""
+
+    def __init__(self, jobs: list[Job], cores: int) -> None:
+        self.cores = cores
+        with (catalogue.NOTEBOOKS / USUAL).open(encoding="utf-8") as file:
+            table = {(row["notebook"], row["profile"]): row for row in csv.DictReader(file)}
+        self.usual = {job.name: _usual(job, table.get((job.name, job.profile))) for job in jobs}
+        self.spent = dict.fromkeys(self.usual, 0.0)
+        self.clock = monotonic()
+
+    def charge(self, running: Collection[str]) -> None:
+        """Divide the time since the last call among the notebooks that had the cores."""
+        now = monotonic()
+        for name in running:
+            self.spent[name] += (now - self.clock) * self.cores / len(running)
+        self.clock = now
+
+    def left(self, unfinished: Collection[str]) -> float:
+        """Seconds on the clock. The pace is that of the finished and the overdue notebooks."""
+        telling = [
+            name
+            for name, spent in self.spent.items()
+            if spent > (self.usual[name] if name in unfinished else 0)
+        ]
+        spent = TRUST_SECONDS + sum(self.spent[name] for name in telling)
+        usual = TRUST_SECONDS + sum(self.usual[name] for name in telling)
+        pace = spent / usual
+        left = 0.0
+        for name in unfinished:
+            whole = pace * self.usual[name]
+            left += max(whole - self.spent[name], whole / 10)
+        return left / self.cores
+
+
+def _usual(job: Job, row: dict[str, str] | None) -> float:
+    if row is None:
+        return FIXED_SECONDS
+    scale = job.parameters.get("seeds", int(row["seeds"])) / int(row["seeds"])
+    if "datasets" in job.parameters:
+        scale *= len(job.datasets) / len(catalogue.paper_profile(job.name)["datasets"])
+    return FIXED_SECONDS + scale * max(float(row["seconds"]) - FIXED_SECONDS, 0)
