@@ -14,6 +14,7 @@ import psutil
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
+from swarmclust import files
 from swarmclust.experiment import catalogue
 from swarmclust.reproduce import batch, forecast, processes, stamps
 from swarmclust.reproduce.execution import execute
@@ -145,6 +146,7 @@ class Shelf:
 def shelf(tmp_path, monkeypatch):
     shelf = Shelf(tmp_path / "a {b}")  # papermill takes a path for a format string
     monkeypatch.setattr(catalogue, "NOTEBOOKS", shelf.folder)
+    monkeypatch.setattr(files, "NOTEBOOKS", shelf.folder)
     return shelf
 
 
@@ -272,8 +274,8 @@ def test_a_stopped_batch_leaves_no_process_even_with_a_long_tmpdir(tmp_path, sto
     said = job.communicate(timeout=60)[1].splitlines()
     if stop == "ctrl-c":
         assert job.returncode == 130
-        (line,) = [line for line in said if "Vowel" not in line and " left" not in line]
-        assert "finished runs are kept" in line
+        lines = [line for line in said if "Vowel" not in line and " left" not in line]
+        assert len(lines) == 1 and "finished runs are kept" in lines[0], lines
         assert not list(temporary.iterdir())
     assert len(children) >= 2
     left = psutil.wait_procs(children, timeout=1)[1]

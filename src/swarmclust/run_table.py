@@ -48,12 +48,17 @@ def merged(path: Path, parts: dict[str, Path]) -> str:
 
 def _read_text(path: Path) -> pd.DataFrame:
     text = dict.fromkeys(("dataset", "checksum", "algorithm"), str)
-    table = pd.read_csv(path, dtype=text, keep_default_na=False, float_precision="round_trip")
+    exact = dict.fromkeys(("objective", "fitness"), _number)  # pandas 2 can miss the last digit
+    table = pd.read_csv(path, dtype=text, converters=exact, keep_default_na=False)
     if "format" not in table or (table["format"] != FORMAT).any():
         raise ValueError(
             f"{path} is not a run table of format {FORMAT}, the one this version reads."
         )
     return table
+
+
+def _number(text: str) -> float:
+    return float(text or "nan")
 
 
 def _compact(values: list[list[float]]) -> str:

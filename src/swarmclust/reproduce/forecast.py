@@ -4,12 +4,13 @@ import csv
 from collections.abc import Collection
 from time import monotonic
 
+from swarmclust import files
 from swarmclust.experiment import catalogue
 from swarmclust.reproduce.plan import Job
 
 USUAL = "usual_seconds.csv"  # in notebooks/; benchmarks/batch.py writes it
 FIXED_SECONDS = 1.5  # of a notebook's time, what depends on neither seeds nor datasets
-TRUST_SECONDS = 20.0  # the usual pace counts as much as this many seconds of finished work
+TRUST_SECONDS = 10.0  # the usual pace counts as much as this many seconds of finished work
 
 
 class Forecast:
@@ -17,7 +18,7 @@ class Forecast:
 
     def __init__(self, jobs: list[Job], cores: int) -> None:
         self.cores = cores
-        with (catalogue.NOTEBOOKS / USUAL).open(encoding="utf-8") as file:
+        with (files.NOTEBOOKS / USUAL).open(encoding="utf-8") as file:
             table = {(row["notebook"], row["profile"]): row for row in csv.DictReader(file)}
         self.usual = {job.name: _usual(job, table.get((job.name, job.profile))) for job in jobs}
         self.spent = dict.fromkeys(self.usual, 0.0)
@@ -31,20 +32,21 @@ class Forecast:
         self.clock = now
 
     def left(self, unfinished: Collection[str]) -> float:
-        """Seconds on the clock. The pace is that of the finished and the overdue notebooks."""
-        telling = [
-            name
-            for name, spent in self.spent.items()
-            if spent > (self.usual[name] if name in unfinished else 0)
-        ]
-        spent = TRUST_SECONDS + sum(self.spent[name] for name in telling)
-        usual = TRUST_SECONDS + sum(self.usual[name] for name in telling)
-        pace = spent / usual
+        """Seconds on the clock, at the pace of the finished and the overdue notebooks."""
+        finished = [name for name, spent in self.spent.items() if spent and name not in unfinished]
+        pace = self._pace(finished)
+        overdue = [name for name in unfinished if self.spent[name] > pace * self.usual[name]]
+        pace = self._pace(finished + overdue)
         left = 0.0
         for name in unfinished:
             whole = pace * self.usual[name]
             left += max(whole - self.spent[name], whole / 10)
         return left / self.cores
+
+    def _pace(self, names: list[str]) -> float:
+        spent = sum(self.spent[name] for name in names)
+        usual = sum(self.usual[name] for name in names)
+        return (TRUST_SECONDS + spent) / (TRUST_SECONDS + usual)
 
 
 def _usual(job: Job, row: dict[str, str] | None) -> float:

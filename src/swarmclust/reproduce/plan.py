@@ -7,6 +7,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
+from swarmclust import files
 from swarmclust.checks import check_count, check_name
 from swarmclust.datasets import SOURCES
 from swarmclust.experiment import catalogue
@@ -36,7 +37,7 @@ class Job:
         return [values["dataset"]] if "dataset" in values else values.get("datasets", [])
 
     def saved_in(self, out: Path) -> Path:
-        return out / "notebooks" / self.path.relative_to(catalogue.NOTEBOOKS)
+        return out / "notebooks" / self.path.relative_to(files.NOTEBOOKS)
 
     def inputs(self) -> list[str]:
         """The notebooks whose saved results this one reads."""

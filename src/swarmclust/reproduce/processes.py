@@ -17,12 +17,12 @@ from typing import Any
 
 METHOD = "forkserver" if sys.platform == "linux" else "spawn"
 PRELOADED = [
+    "pooch",  # before ipykernel, or its tqdm warns of missing widgets
     "ipykernel.kernelapp",
     "ipykernel.debugger",
     "matplotlib.backends.backend_agg",
     "matplotlib.backends.backend_pdf",
     "pandas.io.formats.style",
-    "pooch",
     "seaborn",
     "sklearn.cluster",
     "swarmclust.cli",

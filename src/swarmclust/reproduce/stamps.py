@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from swarmclust.experiment import catalogue
-from swarmclust.files import DATA, PACKAGE, write_whole
+from swarmclust.files import DATA, HOME, PACKAGE, write_whole
 from swarmclust.report.page import read_record
 from swarmclust.reproduce.environment import versions
 from swarmclust.reproduce.plan import Job
@@ -28,9 +28,8 @@ class Stamps:
         source = [(cell["cell_type"], "".join(cell["source"])) for cell in cells]
         inputs = [path for name in job.inputs() for path in _results(self.out, name)]
         if inputs:  # these can fall back on the committed results, and read those of other seeds
-            home = catalogue.NOTEBOOKS.parent
-            inputs += [path for name in job.inputs() for path in _results(home, name)]
-            inputs += [*self.out.glob("figures/other_seeds*"), *home.glob("figures/other_seeds*")]
+            inputs += [path for name in job.inputs() for path in _results(HOME, name)]
+            inputs += [*self.out.glob("figures/other_seeds*"), *HOME.glob("figures/other_seeds*")]
         paper = catalogue.paper_profile(job.name)
         vowel = self.has_vowel and "vowel" in job.datasets
         return _digest([self.shared, source, job.parameters, paper, vowel, _contents(inputs)])

@@ -19,11 +19,11 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 
-from swarmclust.report.verdicts import BETTER, MISSED, REPRODUCED
+from swarmclust.report.verdicts import BETTER, REPRODUCED, WORSE
 from swarmclust.site.notebooks import Saved, facts
 
 FORMATS = {".csv": "CSV", ".tex": "LaTeX", ".png": "PNG", ".pdf": "PDF"}
-COLORS = {REPRODUCED: "good", BETTER: "better", MISSED: "bad"}  # a verdict's CSS class
+COLORS = {REPRODUCED: "good", BETTER: "better", WORSE: "bad"}  # a verdict's CSS class
 
 
 def address(source: str) -> str:
