@@ -16,6 +16,7 @@ MARKS = {
     v.REPRODUCED: ("✓", GREEN),
     v.BETTER: ("▲", BLUE),
     v.WORSE: ("▼", ORANGE),
+    v.DIFFERENT: ("≠", ORANGE),
     "beyond": ("○", YELLOW),
     IMPOSSIBLE: ("✗", PURPLE),
     NOT_COMPARABLE: ("≠", GRAY),

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import product
 from math import nan
+from typing import Any
 
 import pandas as pd
 
@@ -75,6 +76,20 @@ def beside_paper(
             rows.append(row | _compared(group, dataset, metric, statistic, text))
     table = pd.DataFrame(rows).astype({"evaluations": "Int64"})
     table["metric"] = table.pop("metric")
+    return table
+
+
+def best_run(
+    runs: pd.DataFrame, paper: pd.DataFrame, datasets: Sequence[str], **options: Any
+) -> pd.DataFrame:
+    """`beside_paper` for a table whose `statistic` names the metrics of one run, the best.
+
+    Our average of each metric over all runs stands beside it.
+    """
+    paper = paper.rename(columns={"statistic": "metric"})
+    table = beside_paper(runs, paper, datasets, ["best"], **options)
+    averages = beside_paper(runs, paper, datasets, ["average"], **options)["ours"]
+    table.insert(table.columns.get_loc("ours") + 1, "average", averages)
     return table
 
 

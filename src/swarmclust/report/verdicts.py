@@ -14,6 +14,7 @@ from swarmclust.bounds.check import Printed
 REPRODUCED = "reproduced"
 BETTER = "better than published"
 WORSE = "worse than published"
+DIFFERENT = "differs"  # of a count or a setting, which is neither better nor worse
 BEYOND = "beyond our {} runs"
 UNAVAILABLE = "not available"
 UNPUBLISHED = "not published"
@@ -28,7 +29,8 @@ WIN, TIE, LOSS = "win", "tie", "loss"
 
 PRINTED_RUNS = 10  # behind a printed average: the GOA paper's number, as the SSO paper gives none
 OBJECTIVE_MARGIN = 0.001  # a share of the value; lower is better
-SCORE_MARGINS = {"accuracy": 1.0, "f_measure": 0.01}  # higher is better
+SCORE_MARGINS = {"accuracy": 1.0, "f_measure": 0.01}
+HIGHER_IS_BETTER = (*SCORE_MARGINS, "plain_accuracy", "cosine", "inter_cluster")
 NEGLIGIBLE = 0.01  # percent: a difference this small counts as none
 LEVEL = 0.05
 
@@ -60,7 +62,7 @@ def judge(sample: ArrayLike, statistic: str, printed: str | None, metric: str) -
     values = np.asarray(sample, dtype=float)
     if not len(values) or np.isnan(values).any():
         return Judgement(nan, nan, nan, UNAVAILABLE)
-    sign = -1 if metric in SCORE_MARGINS else 1
+    sign = -1 if metric in HIGHER_IS_BETTER else 1
     ours, low, high = _range(values, statistic, sign)
     if printed is None:
         return Judgement(ours, low, high, UNPUBLISHED)
@@ -130,6 +132,12 @@ def leads(
         if found and None not in found:
             outcomes[dataset] = min(found, key=[LOSS, TIE, WIN].index)
     return pd.Series(outcomes, dtype=object)
+
+
+def paired_leads(runs: pd.DataFrame, own: str, rival: str) -> pd.Series:
+    """For each dataset, `lead` of one column over another in the same runs: a t test of ratios."""
+    ratios = (runs[own] / runs[rival]).groupby(runs["dataset"], sort=False)
+    return pd.Series({name: lead(r, np.ones(len(r))) for name, r in ratios}, dtype=object)
 
 
 def overall(outcomes: Sequence[str | None]) -> str:
