@@ -141,7 +141,7 @@ class Study(Page):
         needs: the datasets that the claim is about. If the series lacks one, it is not tested.
         """
         check_name("kind", kind, ("main", "secondary"))
-        found = [outcome]
+        found: list[Any] = [outcome]
         if isinstance(outcome, pd.Series):
             known = outcome.dropna().to_dict()
             found = [known.get(name) for name in needs]
@@ -149,8 +149,9 @@ class Study(Page):
                 if names := [title(name) for name in needs if known.get(name) == result]:
                     evidence += f" {word} on {', '.join(names)}."
         as_outcome: dict[Any, str] = {True: WIN, False: LOSS}
-        verdict = overall([as_outcome.get(result, result) for result in found])
-        self._state(item, text, evidence.strip(), verdict, kind, reading=reading)
+        found = [as_outcome.get(result, result) for result in found]
+        verdict = overall(found)
+        self._state(item, text, evidence.strip(), verdict, kind, reading=reading, outcomes=found)
         return verdict
 
     def erratum(self, item: str, text: str, evidence: str, whose: str = "the authors'") -> None:
@@ -187,7 +188,7 @@ class Study(Page):
         self.write(scope, parameters=self.parameters, **facts)
 
     def _state(
-        self, item: str, text: str, evidence: str, verdict: str, kind: str, **more: str
+        self, item: str, text: str, evidence: str, verdict: str, kind: str, **more: Any
     ) -> None:
         row = {"item": item, "claim": text, "evidence": evidence, "verdict": verdict, "kind": kind}
         reading = more.get("reading")
