@@ -13,7 +13,7 @@ from swarmclust.bounds.check import IMPOSSIBLE, NOT_COMPARABLE, RANDOM_DRAWS, ch
 from swarmclust.datasets import SOURCES, title
 from swarmclust.metrics import METRICS
 from swarmclust.report.names import label
-from swarmclust.report.verdicts import judge
+from swarmclust.report.verdicts import PRINTED_RUNS, judge
 
 GUESSED = ("cosine", "inter_cluster")  # the SSO paper gives no formula that yields its values
 _certificate = cache(bundled)
@@ -30,6 +30,22 @@ def summary(runs: pd.DataFrame, by: Sequence[str] = ("dataset", "algorithm")) ->
         evaluations=("evaluations", "mean"),
     )
     return table.assign(evaluations=table["evaluations"].astype(float).round().astype("Int64"))
+
+
+def best_of_ten(runs: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """For each set of ten seeds, the best objectives: a row per dataset, a column per algorithm.
+
+    Fewer than ten seeds make one set. Seeds beyond the last whole set are left out.
+    """
+    seeds = sorted(runs["seed"].unique())
+    sets = [seeds[start : start + PRINTED_RUNS] for start in range(0, len(seeds), PRINTED_RUNS)]
+    grids = {}
+    for ten in sets:
+        if len(ten) == len(sets[0]):
+            found = runs[runs["seed"].isin(ten)]
+            grid = found.pivot_table("objective", "dataset", "algorithm", "min", sort=False)
+            grids[f"seeds {ten[0]}-{ten[-1]}"] = grid
+    return grids
 
 
 def after_sweeps(runs: pd.DataFrame, sweeps: int) -> pd.DataFrame:
@@ -66,7 +82,7 @@ def beside_paper(
     printed = paper.dropna(subset="value").set_index(shared)["printed"].to_dict()
     ranked = runs.assign(sicd=runs["objective"]).sort_values(rank, kind="stable")
     groups = dict(list(ranked.groupby(["dataset", *by])))
-    kinds = (runs if len(runs) else paper)[list(by)].drop_duplicates()
+    kinds = (runs if len(runs) else paper).reindex(columns=by, fill_value="").drop_duplicates()
     rows = []
     for dataset, kind in product(datasets, kinds.itertuples(index=False)):
         group = groups.get((dataset, *kind), ranked[:0])
