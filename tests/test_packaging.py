@@ -88,11 +88,25 @@ def test_binder_pins_the_locked_numerical_packages():
     locked = tomllib.loads((ROOT / "uv.lock").read_text("utf-8"))["package"]
     pins = {tuple(line.split("==")) for line in PIP if "==" in line}
     names = NUMERICAL | {name for name, _ in pins}
-    assert pins == {(p["name"], p["version"]) for p in locked if p["name"] in names}
+    versions = {p["name"]: p["version"] for p in reversed(locked)}  # a second is for Python 3.15
+    assert pins == {(name, versions[name]) for name in names}
+
+
+def test_no_python_needs_a_compiler():
+    locked = tomllib.loads((ROOT / "uv.lock").read_text("utf-8"))["package"]
+    wheels = {p["name"]: [] for p in locked if p["name"] not in ("swarmclust", "pywinpty")}
+    for package in locked:
+        wheels.get(package["name"], []).extend(w["url"] for w in package.get("wheels", ()))
+    for minor in range(11, 16):
+        stable = "|".join(map(str, range(2, minor + 1)))
+        python = rf"(py3-none|cp3{minor}-cp3{minor}|cp3({stable})-abi3)"
+        for system in ("manylinux.*x86_64", "macosx.*(arm64|universal2)", "win_amd64"):
+            fits = re.compile(rf"{python}-(any|.*{system})")
+            assert [name for name, urls in wheels.items() if not any(map(fits.search, urls))] == []
 
 
 def test_binder_installs_the_checkout_and_opens_the_start_notebook():
-    assert "-e ." in PIP
+    assert "-e .[lab]" in PIP
     assert set(ENVIRONMENT["channels"]) == {"conda-forge", "nodefaults"}
     settings = json.loads((ROOT / ".jupyter" / "jupyter_lab_config.json").read_bytes())
     assert ROOT / settings["LabApp"]["default_url"].removeprefix("/lab/tree/") == START
