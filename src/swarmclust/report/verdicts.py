@@ -39,6 +39,11 @@ RULE = (
     f"by {OBJECTIVE_MARGIN:.1%}. For an average, that is the {1 - LEVEL:.0%} prediction range for "
     "the mean of ten new runs; for a best or a worst, it goes from our extreme to our median."
 )
+SCORE_RULE = (
+    f"An accuracy's range is widened by {SCORE_MARGINS['accuracy']:g} point instead, and an F "
+    f"measure's by {SCORE_MARGINS['f_measure']:g}. Chance can put a printed best a little beyond "
+    "our runs, but not far beyond, so read the difference too."
+)
 TEST = (
     f"One method beats another if Welch's test over seeds gives p < {LEVEL} and their averages "
     f"differ by more than {NEGLIGIBLE}%; anything else is a tie. A claim holds if it loses on no "
