@@ -6,7 +6,9 @@ import signal
 import subprocess
 import sys
 import time
+from itertools import islice
 from pathlib import Path
+from types import SimpleNamespace
 
 import nbformat
 import pandas as pd
@@ -15,7 +17,8 @@ import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
 from swarmclust import files
-from swarmclust.experiment import catalogue
+from swarmclust.experiment import catalogue, sharing
+from swarmclust.experiment.cache import Cache
 from swarmclust.reproduce import batch, forecast, processes, stamps
 from swarmclust.reproduce.execution import execute
 from swarmclust.reproduce.plan import Job, plan
@@ -294,6 +297,18 @@ def test_the_time_left_weighs_notebooks_and_learns_the_pace(shelf, monkeypatch, 
     for position, (name, seconds) in enumerate(usual.items()):
         for _ in range(4):
             if now > 100 * slowness or (now > 60 and slowness < 2):
-                assert 0.5 < estimate.left(list(usual)[position:]) / (end - now) < 2
+                assert 0.5 < estimate.left(list(usual)[position + 1 :], [name]) / (end - now) < 2
             now += slowness * seconds / 4
             estimate.charge([name])
+
+
+def test_posted_runs_tell_their_own_time_left(tmp_path, monkeypatch):
+    monkeypatch.setattr(sharing, "run_one", lambda task: (task.key, "{}"))
+    tasks = [SimpleNamespace(key=str(number)) for number in range(10)]
+    made = sharing.share(tasks, Cache(tmp_path / "cache"), tmp_path)
+    assert [key for key, _ in islice(made, 3)] == ["0", "1", "2"]  # the third is not yet tallied
+    began = time.time() - 20
+    os.utime(next(tmp_path.glob("*.post")), (began, began))
+    assert sharing.seconds_left(tmp_path) == pytest.approx(80, rel=0.2)
+    assert len(list(made)) == 7
+    assert sharing.seconds_left(tmp_path) == 0

@@ -1,4 +1,4 @@
-"""One joblib loop for every run, on this machine's cores or on a Dask scheduler's workers."""
+"""A joblib loop over runs, on this machine's cores or on a Dask scheduler's workers."""
 
 import multiprocessing
 import signal

@@ -19,19 +19,36 @@ from swarmclust.files import write_whole
 
 BOARD = "SWARMCLUST_BOARD"  # the variable that tells a batch's notebooks where the board is
 POLL_SECONDS = 0.05
+STALLED_SECONDS = 60  # a post with no progress for so long is taken for a failed notebook's
 
 
 def share(tasks: list[Task], cache: Cache, board: Path) -> Iterator[tuple[str, str | Failure]]:
     """Yield each task's key and outcome, whichever process made it."""
-    write_whole(board / f"{uuid4().hex}.post", pickle.dumps((tasks, cache)))
+    post = board / f"{uuid4().hex}.post"
+    write_whole(post, pickle.dumps((tasks, cache)))
     busy = []
-    for task in tasks:
-        try:
-            yield task.key, _make_once(task, cache, board, wait=False)
-        except Timeout:
-            busy.append(task)
+    # A byte for each task reached: Windows refuses to replace a file that is being read.
+    with post.with_suffix(f".{len(tasks)}.tally").open("wb", buffering=0) as tally:
+        for task in tasks:
+            try:
+                yield task.key, _make_once(task, cache, board, wait=False)
+            except Timeout:
+                busy.append(task)
+            tally.write(b".")
     for task in busy:
         yield task.key, _make_once(task, cache, board, wait=True)
+
+
+def seconds_left(board: Path) -> float:
+    """For the posted runs, at each post's pace so far, added up."""
+    left = 0.0
+    for tally in board.glob("*.tally"):
+        name, total, _ = tally.name.split(".")
+        now = tally.stat()
+        if now.st_size and time.time() - now.st_mtime < STALLED_SECONDS:
+            elapsed = now.st_mtime - (board / f"{name}.post").stat().st_mtime
+            left += elapsed * (int(total) / now.st_size - 1)
+    return left
 
 
 def help_out(board: Path) -> None:

@@ -13,7 +13,7 @@ from swarmclust import run_table
 from swarmclust.datasets import DatasetUnavailable, load_dataset
 from swarmclust.experiment import catalogue
 from swarmclust.experiment.parallel import SCHEDULER, connect
-from swarmclust.experiment.sharing import BOARD, help_out
+from swarmclust.experiment.sharing import BOARD, help_out, seconds_left
 from swarmclust.files import write_whole
 from swarmclust.progress import Status
 from swarmclust.report.page import read_record
@@ -113,7 +113,7 @@ class Batch:
                         self._finish(future, made_with)
                     elapsed = monotonic() - began
                     text = f"{total - len(self._unfinished())} of {total} notebooks"
-                    self.status(text, elapsed, elapsed + forecast.left(self._unfinished()))
+                    self.status(text, elapsed, elapsed + self._time_left(forecast))
             finally:  # a thread may be just starting its kernel, so go on until all have ended
                 busy = True
                 while busy:
@@ -122,6 +122,11 @@ class Batch:
                         process.join()
                     busy = bool(wait(self.running, TICK_SECONDS).not_done)
         write_whole(self.out / ".cache" / "seconds.json", json.dumps(forecast.spent))
+
+    def _time_left(self, forecast: Forecast) -> float:
+        running = [running.job.name for running in self.running.values()]
+        runs_left = seconds_left(self.board) / max(len(running), 1)
+        return forecast.left([job.name for job in self.waiting], running, runs_left)
 
     def _unfinished(self) -> set[str]:
         started = [running.job for running in self.running.values()]

@@ -31,17 +31,21 @@ class Forecast:
             self.spent[name] += (now - self.clock) * self.cores / len(running)
         self.clock = now
 
-    def left(self, unfinished: Collection[str]) -> float:
-        """Seconds on the clock, at the pace of the finished and the overdue notebooks."""
-        finished = [name for name, spent in self.spent.items() if spent and name not in unfinished]
+    def left(self, waiting: list[str], running: list[str], runs_left: float = 0) -> float:
+        """Seconds on the clock, at the pace of the finished and the overdue notebooks.
+
+        runs_left: what the running notebooks' own progress says that they need at least.
+        """
+        finished = [name for name, spent in self.spent.items() if spent and name not in running]
         pace = self._pace(finished)
-        overdue = [name for name in unfinished if self.spent[name] > pace * self.usual[name]]
+        overdue = [name for name in running if self.spent[name] > pace * self.usual[name]]
         pace = self._pace(finished + overdue)
-        left = 0.0
-        for name in unfinished:
+        in_hand = 0.0
+        for name in running:
             whole = pace * self.usual[name]
-            left += max(whole - self.spent[name], whole / 10)
-        return left / self.cores
+            in_hand += max(whole - self.spent[name], whole / 10)
+        to_come = pace * sum(self.usual[name] for name in waiting)
+        return max(in_hand / self.cores, runs_left) + to_come / self.cores
 
     def _pace(self, names: list[str]) -> float:
         spent = sum(self.spent[name] for name in names)
