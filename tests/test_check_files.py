@@ -145,3 +145,13 @@ def test_centers_with_decimal_commas_and_few_digits(run):
 def test_bad_centers_are_refused(run, text, cause):
     with pytest.raises(ValueError, match=cause):
         run(text, "iris", "96.66", "--centers")
+
+
+@pytest.mark.parametrize("title", ["", "Table 5. Results over 30 runs\n"])
+@pytest.mark.parametrize("sep", [",", ";", "\t"])
+@pytest.mark.parametrize("cell", ["{} ± 0.02", "{} (0.02)"])
+def test_a_table_whose_every_cell_has_a_spread(run, title, sep, cell):
+    rows = [["Dataset", "GWO", "PSO"], ["Iris", cell.format("96.66"), cell.format("97.10")]]
+    rows.append(["Wine", cell.format("16292.18"), cell.format("16283")])
+    found = cells(run(title + "\n".join(map(sep.join, rows)), "--json"))
+    assert {cell[3] for cell in found} == {"96.66", "97.10", "16292.18", "16283"}
