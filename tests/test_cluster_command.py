@@ -7,10 +7,13 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
+from scipy.spatial.distance import cdist
 from sklearn.metrics import silhouette_score
 
-from swarmclust.cli import main, status
+from swarmclust import progress
+from swarmclust.cli import main
 from swarmclust.files import DATA
 from swarmclust.user_data import analysis
 from swarmclust.user_data.figures import cluster_plot
@@ -58,8 +61,8 @@ def test_iris_gives_the_known_optimum_and_its_metrics(run):
 
 
 def test_json_is_all_that_is_printed_and_progress_goes_elsewhere(run, monkeypatch):
-    monkeypatch.setattr(status, "QUIET_SECONDS", 0)
-    monkeypatch.setattr(status, "LOG_SECONDS", 0)
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(progress, "LOG_SECONDS", 0)
     _, out, err = run("shops.csv -k 2 --drop-missing --certify --json")
     found = json.loads(out)
     assert found["objective"] == pytest.approx(6, rel=1e-5)
@@ -126,14 +129,26 @@ def test_out_replaces_only_the_results_of_the_same_input(run):
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
 
-def test_unnamed_classes_are_warned_of_on_standard_error(run):
-    _, *rows = cells(DATA / "wine.csv")
-    Path("wine.data").write_text("".join(",".join([r[-1], *r[:-1]]) + "\n" for r in rows))
-    _, out, err = run("wine.data -k 3 --json")
-    warning = err.splitlines()[-1]
-    assert warning.startswith("Warning: 'column 1'") and "--label-column 1" in warning
-    assert warning in json.loads(out)["notes"]
-    assert "Warning" not in "".join(run("wine.data -k 3 --label-column 1")[1:])
+def test_unnamed_classes_stop_the_command_until_they_are_named(run):
+    _, *rows = cells(DATA / "glass.csv")
+    Path("glass.data").write_text("".join(",".join(row) + "\n" for row in rows))
+    code, out, err = run("glass.data -k 6 --json")
+    assert (code, out) == (2, "") and "--label-column last" in err and "--columns all" in err
+    for option, objective in {"--label-column last": 210.00, "--columns all": 252.09}.items():
+        found = json.loads(run(f"glass.data -k 6 --json {option}")[1])
+        assert found["objective"] == pytest.approx(objective, abs=0.01)
+
+
+def test_the_saved_means_and_sds_label_rows_as_the_command_did(run):
+    found = json.loads(run("-k 3 --standardize --json --out .", DATA / "wine.csv")[1])
+    rows = pd.read_csv("wine_clustered.csv")
+    scaling = pd.read_csv("wine_scaling.csv", index_col="column")
+    centers = pd.read_csv("wine_centers_standardized.csv")[scaling.index]
+    features = rows[scaling.index]
+    np.testing.assert_allclose(scaling, np.c_[features.mean(), features.std(ddof=0)])
+    np.testing.assert_allclose(scaling, np.c_[found["means"], found["sds"]])
+    scaled = (features - scaling["mean"]) / scaling["sd"]
+    assert cdist(scaled, centers).argmin(axis=1).tolist() == rows["cluster"].tolist()
 
 
 def test_a_range_suggests_ruspinis_four_clusters(run):
@@ -224,11 +239,3 @@ def test_a_second_run_leaves_no_result_of_the_first(run):
     code, _, err = run("shops.csv -k 2 --drop-missing --out out")
     assert code == 2 and "shops_k.csv exists" in err
     assert Path("out/shops_k.csv").read_text() == "mine"
-
-
-def test_classes_under_a_header_that_names_no_columns_are_warned_of(run):
-    rows = "".join(f"{n}.5,{n % 4}.25,{n % 3}\n" for n in range(12))
-    Path("counts.csv").write_text("12,oak,elm\n" + rows)
-    Path("names.csv").write_text("height,girth,stems\n" + rows)
-    assert "--label-column 3" in run("counts.csv -k 2 --header")[2]
-    assert "Warning" not in run("names.csv -k 2")[2]

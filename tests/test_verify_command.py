@@ -12,6 +12,7 @@ from swarmclust.cli import main
 from swarmclust.files import DATA
 from swarmclust.user_data.text import proved
 
+FILES = Path(__file__).parent / "files"
 TABLE = "id,x,y,z\n1,0,0.5,9\n2,1,0,9\n3,2,?,9\n4,2,1,1\n5,10,7,1\n6,11,9,2\n7,12,8,3\n"
 
 
@@ -71,6 +72,22 @@ def test_a_copy_with_other_columns_or_no_names_will_do(run):
     for copy in ("y,new,x\n5,0,1\n7,4,2\n3,4,9\n", "1 5\n2 7\n9 3\n"):
         Path("b.csv").write_text(copy)
         assert run("verify b_certificate.json --data b.csv")[0] == 0
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        "released/classes.data",  # its classes were clustered
+        "released/counted.txt",  # and its first line, which counts the rows
+        "released/subtotal.csv",  # and a subtotal
+        "released/cyrillic.csv",  # the encoding was detected, and not recorded
+        "western.csv",  # it was detected wrongly, so the recorded names are garbled
+    ],
+)
+def test_certificates_of_the_first_release_verify(run, data):
+    certificate = FILES / "released" / f"{Path(data).stem}_certificate.json"
+    code, text = run("verify", certificate, "--data", FILES / data)
+    assert code == 0, text
 
 
 def test_a_certificate_from_python(run):

@@ -23,7 +23,7 @@ Header = Annotated[
 
 
 def cluster(
-    file: Annotated[Path, Argument(metavar="FILE", help="CSV, TSV, spaced text or a workbook.")],
+    file: Annotated[Path, Argument(metavar="FILE", help="Text, a workbook, ARFF or .npy.")],
     k: Annotated[
         str, Option("-k", "--k", metavar="K", help="The number of clusters, or a range: 2..10.")
     ],
@@ -31,10 +31,11 @@ def cluster(
         str, Option(metavar="NAME", help="Such as goa-ls, sso or my_file.py:MyAlgorithm.")
     ] = "kmedian",
     label_column: Annotated[
-        str | None, Option(metavar="NAME", help="Known classes, used only for the metrics.")
+        str | None,
+        Option(metavar="NAME", help="Known classes, for the metrics only: a name, first or last."),
     ] = None,
     columns: Annotated[
-        str | None, Option(metavar="A,B,...", help="The columns to use: names, or positions (2-5).")
+        str | None, Option(metavar="A,B,...", help="The columns to use: names, 2-5, or all.")
     ] = None,
     standardize: Annotated[
         bool, Option("--standardize", help="Scale each column to mean 0 and SD 1.")
@@ -62,7 +63,7 @@ def cluster(
     from swarmclust.algorithms import build
     from swarmclust.algorithms.user_file import explain
     from swarmclust.user_data.analysis import analyze
-    from swarmclust.user_data.loading import WARNING, load_file
+    from swarmclust.user_data.loading import load_file
     from swarmclust.user_data.text import describe
 
     counts = _counts(k)
@@ -110,10 +111,6 @@ def cluster(
         print(json.dumps(analysis.summary() | {"written": written}, allow_nan=False))
     else:
         print(describe(analysis), *(f"Wrote {path}" for path in written), sep="\n")
-    sys.stdout.flush()
-    for note in loaded.notes:  # once more, last, and also where the output goes to a program
-        if note.startswith(WARNING):
-            print(note, file=sys.stderr)
 
 
 def _counts(text: str) -> range:

@@ -34,6 +34,7 @@ def verify(
             loaded = rebuild(
                 data,
                 claim.preprocessing,
+                claim.checksum,
                 sep=sep,
                 decimal=decimal,
                 skip_rows=skip_rows,
@@ -43,7 +44,8 @@ def verify(
                 progress=status,
             )
             dataset, notes = loaded.dataset, loaded.notes
-            notes += ["The columns are standardized."] * loaded.preprocessing["standardize"]
+            if loaded.preprocessing["standardize"]:
+                notes.append("The columns are standardized.")
         elif claim.name in SOURCES:
             dataset = load_dataset(claim.name)
         else:
@@ -56,9 +58,5 @@ def verify(
         )
     rows, features = dataset.X.shape
     print(f"Verified: {dataset.name}, {rows:,} rows by {features:,} columns, k = {claim.k}.")
-    print(
-        *notes,
-        f"The optimum is proved to lie between {claim.lower!r} and {claim.upper!r}.",
-        proved(claim.lower, claim.gap),
-        sep="\n",
-    )
+    span = f"The optimum is proved to lie between {claim.lower!r} and {claim.upper!r}."
+    print(*notes, span, proved(claim.lower, claim.gap), sep="\n")

@@ -16,7 +16,8 @@ from swarmclust.checks import check_data, check_k, check_name
 from swarmclust.datasets import SOURCES, Dataset, load_dataset, title
 from swarmclust.experiment.grid import Method
 from swarmclust.report.names import label, plain_label
-from swarmclust.user_data.loading import brief, load_file
+from swarmclust.user_data.columns import brief
+from swarmclust.user_data.loading import load_file
 
 Entries = list[tuple[str | None, Any]]  # the name that the user gave, if any, and the item
 

@@ -64,6 +64,7 @@ class Analysis:
         }
         if self.standardized:
             summary["standardized_centers"] = self.result.centers.tolist()
+            summary |= {"means": self.file.mean.tolist(), "sds": self.file.scale.tolist()}
         if self.scan:
             summary |= {"suggested_k": len(self.centers), "scan": self.scan}
         if proof:

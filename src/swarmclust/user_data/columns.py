@@ -1,125 +1,104 @@
-"""Read a table's columns as numbers, a block of rows at a time, and keep what is not a number."""
+"""Find columns by name, and leave out those that are plainly no features."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from difflib import get_close_matches
 from itertools import islice
 
 import numpy as np
-from numpy.typing import NDArray
 
-from swarmclust.checks import MAX_MAGNITUDE, MAX_ROWS, Array, check_count
-from swarmclust.user_data.header import COMMENT
+from swarmclust.checks import Array
+from swarmclust.user_data.cells import Cells, Kind
 from swarmclust.user_data.layout import Table
-from swarmclust.user_data.numerals import is_missing, is_quantity, is_word, marks, tidy, to_numbers
-from swarmclust.user_data.sources import Row, Text
 
-BLOCK_CELLS = 2_000  # few enough to stay in the processor's cache
-SUMMARY = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|mean|average)\W*", re.IGNORECASE)
-FOOTER_ROWS = 20
-
-
-@dataclass(eq=False)
-class Column:
-    """A column's values, with NaN where a cell is not a usable number."""
-
-    place: int
-    values: Array = field(default_factory=lambda: np.empty(0))
-    quantities: int = 0  # cells that are numbers, if only with a unit or the wrong decimal mark
-    words: int = 0
-    fault: tuple[int, str] | None = None  # the line and text of the first cell that is NaN
-    misspelled: tuple[int, str] | None = None  # the same, of a number with the other decimal mark
-    cells: list[str] | None = None  # kept only for a column of classes
-
-    def read(self, cells: tuple[str, ...], lines: tuple[int, ...], table: Table) -> Array:
-        values = to_numbers(cells, table.decimal, table.thousands)
-        if self.cells is not None:
-            shared = {cell: tidy(cell) for cell in set(cells)}
-            self.cells.extend(map(shared.__getitem__, cells))
-        bad = (~(np.abs(values) <= MAX_MAGNITUDE)).nonzero()[0].tolist()
-        self.quantities += len(cells) - len(bad)
-        if not bad:
-            return values
-        values[bad] = np.nan
-        self.fault = self.fault or (lines[bad[0]], cells[bad[0]])
-        for cell, count in Counter(cells[row] for row in bad).items():
-            if is_quantity(cell):
-                self.quantities += count
-                if not self.misspelled and marks(cell) and "e" not in cell.lower():
-                    self.misspelled = lines[cells.index(cell)], cell
-            elif not is_missing(cell):
-                self.words += count
-        return values
+CLASS_NAME = re.compile(r"(true |class )?labels?|class(es| id)?|species|target")
+INDEX_NAME = re.compile(r"index|idx|row( ?(no|number|names?))?|no|nr|#")
+NAMED = {
+    "an identifier": re.compile(r"(.* )?id|id .*|name"),
+    "dates": re.compile(r"(.* )?(date|datetime|timestamp)"),
+    "classes or clusters": re.compile(rf"{CLASS_NAME.pattern}|cluster( \d+)?"),
+}
 
 
-def read_columns(
-    table: Table, columns: list[Column], asides: list[Row], progress: Callable[[str], None]
-) -> NDArray[np.int64]:
-    """Fill `columns` and return each row's line. Rows that are not data go to `asides`."""
-    parts: list[list[Array]] = [[] for _ in columns]
-    found, count = [], 0
-    for block in _blocks(_records(table, asides), max(BLOCK_CELLS // table.width, 100), asides):
-        lines, records = zip(*block, strict=True)
-        count = check_count("the number of rows", count + len(block), high=MAX_ROWS)
-        progress(f"read {count:,} rows")
-        found.append(np.array(lines))
-        cells = list(zip(*records, strict=True))
-        for column, part in zip(columns, parts, strict=True):
-            part.append(column.read(cells[column.place], lines, table))
-    if not found:
-        raise ValueError("it has no rows of data.")
-    for column, part in zip(columns, parts, strict=True):
-        column.values = np.concatenate(part)
-        part.clear()
-    return np.concatenate(found)
+def brief(names: Sequence[str], most: int = 12) -> str:
+    """The first few names, quoted."""
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(map(repr, names[:most])) + more
 
 
-def _records(table: Table, asides: list[Row]) -> Iterator[Row]:
-    """The rows, each of the table's width, without comments and repeats of the header."""
-    width, sep = table.width, table.source.sep if isinstance(table.source, Text) else None
-    for line, cells in table.rows():
-        if cells == table.header or (cells[0][:1] in COMMENT and _is_comment(cells, width)):
-            asides.append((line, cells))
+def positions(places: Sequence[int]) -> str:
+    """The places as --columns takes them: "2-5,8"."""
+    runs = np.split(np.add(places, 1), np.flatnonzero(np.diff(places) != 1) + 1)
+    return ",".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else f"{run[0]}" for run in runs)
+
+
+def find_places(table: Table, name: str) -> list[int]:
+    """The places, from 0, of a column's name, of "first" or "last", or of "3" or "2-5"."""
+    name, names = " ".join(name.split()), table.names
+    for same in (str, str.casefold):
+        if len(found := [p for p, other in enumerate(names) if same(other) == same(name)]) == 1:
+            return found
+    if name in ("first", "last"):
+        return [ends(table)[name]]
+    if span := re.fullmatch(r"(?:column )?(\d+)(?:-(\d+))?", name):
+        first, last = int(span[1]), int(span[2] or span[1])
+        if 1 <= first <= last <= len(names):
+            return list(range(first - 1, last))
+    near = get_close_matches(name, names, n=1)
+    hint = f"Did you mean {near[0]!r}?" if near else f"It has {brief(names)}."
+    raise ValueError(f"it has no column {name!r} (positions are 1 to {len(names)}). {hint}")
+
+
+def ends(table: Table) -> dict[str, int]:
+    """The first and the last column that are not empty."""
+    rows = islice(table.rows(), 20)
+    filled = [p for _, cells in rows for p, cell in enumerate(cells[: table.width]) if cell.strip()]
+    return {"first": min(filled, default=0), "last": max(filled, default=0)}
+
+
+def find_classes(table: Table, chosen: list[int]) -> list[int]:
+    """The place of the column whose name or format says that it holds the classes, if any."""
+    words = _headings(table)
+    places = [place for place, name in enumerate(words) if CLASS_NAME.fullmatch(name)]
+    places.sort(key=lambda place: words[place] not in ("label", "class"))
+    places += [place for place, name in enumerate(table.header or []) if name == table.classes]
+    return [place for place in places if place not in chosen][:1]
+
+
+def reasons_to_leave_out(cells: Cells, places: list[int], use_all: bool) -> dict[int, str]:
+    """The columns that are no features. With `use_all`, only those without any number."""
+    words, first, reasons = _headings(cells.table), ends(cells.table)["first"], {}
+    for place in places:
+        name, values = words[place], cells.numbers(place)
+        count = np.bincount(cells.kinds[place], minlength=len(Kind))
+        named = [reason for reason, pattern in NAMED.items() if pattern.fullmatch(name)]
+        if cells.table.header:  # pandas leaves its index unnamed, and then calls it "Unnamed: 0"
+            distinct = INDEX_NAME.fullmatch(name) and len(np.unique(values)) == len(values)
+            unnamed = (place == first and not name) or name.startswith("unnamed 0")
+            is_index = (distinct or unnamed) and is_whole(values)
+        else:
+            is_index = place == first and counts_rows(values)
+        if count[Kind.GAP] + count[Kind.WORD] == len(cells.lines):
+            reasons[place] = "text" if count[Kind.WORD] else "empty"
+        elif use_all:
             continue
-        if sep and "\n" in (text := "".join(cells)):
-            for inner in text.splitlines()[1:]:  # whole rows inside a cell
-                if len(parts := inner.split(sep)) >= width and any(map(marks, parts)):
-                    raise ValueError(f"line {line} has an unclosed quote.")
-        if len(cells) != width:
-            if not any(map(marks, cells)) and is_word(cells[0]):  # a remark
-                cells = [(sep or " ").join(cells)]
-            elif "".join(cells[width:]).strip():
-                raise ValueError(
-                    f"line {line} has {len(cells)} fields where the table has {width}. "
-                    "Mend the line, or pass --sep or --skip-rows."
-                )
-            elif sep == " ":  # there is no telling which cell is missing
-                cells = [f"{len(cells)} fields of {width}"] * width
-            cells = (cells + [""] * width)[:width]
-        yield line, cells
+        elif named or (is_index and len(places) > 1):
+            reasons[place] = named[0] if named else "a row index"
+        elif count[Kind.WORD] > len(values):
+            reasons[place] = "mostly text"
+    return reasons
 
 
-def _is_comment(cells: list[str], width: int) -> bool:
-    error_value = re.fullmatch(r"#[A-Z/0]+[!?]?", cells[0])  # a spreadsheet's #N/A
-    return not error_value and (len(cells) != width or not any(map(marks, cells)))
+def _headings(table: Table) -> list[str]:
+    """The names in one spelling: CustomerID, customer_id and Customer-Id become "customer id"."""
+    cells = [re.sub(r"(?<=[a-z])(?=[A-Z])", " ", c) for c in table.header or [""] * table.width]
+    return [" ".join(re.findall(r"[^\W_]+|[#%]", cell.lower())) for cell in cells]
 
 
-def _blocks(rows: Iterator[Row], size: int, asides: list[Row]) -> Iterator[list[Row]]:
-    """The rows in lists, without the totals and the remarks with which a table ends."""
-    held = list(islice(rows, FOOTER_ROWS))
-    while block := list(islice(rows, size)):
-        held += block
-        yield held[:-FOOTER_ROWS]
-        del held[:-FOOTER_ROWS]
-    while len(held) > 1:
-        last = held[-1][1]
-        filled = [(place, cell) for place, cell in enumerate(last) if cell.strip()]
-        place, first = filled[0]
-        remark = len(filled) == 1 < len(last) and is_word(first)
-        total = SUMMARY.fullmatch(tidy(first)) and all(row[place] != first for _, row in held[:-1])
-        if not remark and not total:
-            break
-        asides.append(held.pop())
-    if held:
-        yield held
+def is_whole(values: Array) -> bool:
+    """Whether there are values, all of them whole. Most columns fail within the first few."""
+    return len(values) > 0 and not (values[:100] % 1).any() and not (values % 1).any()
+
+
+def counts_rows(values: Array) -> bool:
+    return len(values) > 4 and values[0] in (0, 1) and bool((np.diff(values) == 1).all())

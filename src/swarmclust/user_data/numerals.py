@@ -9,8 +9,10 @@ import numpy as np
 
 from swarmclust.checks import Array
 
-MISSING = {"", "?", "-", "--", "–", "—", ".", "na", "n/a", "#n/a", "nan", "null", "none"}
+MISSING = {"", "?", "-", "--", "–", "—", ".", "na", "n/a", "#n/a", "nan", "null", "<null>", "none"}
 OTHER_MARK = {".": ",", ",": "."}
+LONGEST = 100  # characters in a number
+EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")  # 1,234 is about one, or about a thousand
 
 _PLAIN = r"[+-]?(\d+{0}?\d*|{0}\d+)([eE][+-]?\d+|[dD][+-]\d+)?"  # Fortran writes 1.5D+03
 _GROUPED = r"[+-]?[1-9]\d{{0,2}}((\{1}\d\d\d)+|(\{1}\d\d)+\{1}\d\d\d|([ '’]\d\d\d)+)({0}\d*)?"
@@ -19,22 +21,20 @@ _NUMBER = {
     for mark, other in OTHER_MARK.items()
 }
 _SPELLING = str.maketrans(
-    {"−": "-", "\xa0": " ", "\u202f": " ", "\u2009": " ", "\u200b": None}
-    | {chr(ord(c) + 0xFEE0): c for c in "0123456789.,+-"}  # their full-width forms
+    "−－\xa0\u202f\u2009０１２３４５６７８９．，", "--   0123456789.,", "\u200b"
 )
 _DIGITS = {
-    mark: str.maketrans({mark: ".", "d": "e", "D": "e"} | dict.fromkeys(f"{other} '’"))
-    for mark, other in OTHER_MARK.items()
+    mark: str.maketrans(f"{mark}dD", ".ee", f"{other} '’") for mark, other in OTHER_MARK.items()
 }
-_EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")  # 1,234 is about one, or about a thousand
-_DECORATED = re.compile(  # a quantity all the same, so its column is not passed over as text
-    r"[-+(']?[$€£¥<>≤≥~]? ?-?\d[\d,]*\.?[\d,]*( ?[%$€£)*-]| ?[kcmµ]?[gml]| [^\W\d]{1,3}| ?°.?)?"
+_AMOUNT = r"\d+([.,' ]\d{3})*([.,]\d+)?([eE][+-]?\d+)?"
+_QUANTITY = re.compile(
+    rf"\W*{_AMOUNT}( ?(±|\+/?-|\() ?{_AMOUNT})?(\D{{0,7}}| ?[ckm]?m[23])"  # [1.5, 12 kg, 9 ± 1
+    r"|\D{1,6}\d+([.,' ]\d{3})*[.,]\d+\W*"  # USD 12.50, where "Plot 12" is a name
 )
-LONGEST = 100  # characters in a number
 
 
 def tidy(cell: str) -> str:
-    return cell.translate(_SPELLING).strip() if not cell.isascii() else cell.strip()
+    return cell.strip() if cell.isascii() else cell.translate(_SPELLING).strip()
 
 
 def marks(cell: str) -> str:
@@ -52,13 +52,9 @@ def is_word(cell: str) -> bool:
 
 
 def is_quantity(cell: str) -> bool:
-    """Whether the cell is a number, if only with a unit or a sign such as < or $."""
-    possible = len(cell) <= LONGEST and not cell[:1].isalpha()
-    return possible and bool(marks(cell) or _DECORATED.fullmatch(tidy(cell)))
-
-
-def is_ambiguous(cell: str) -> bool:
-    return bool(_EITHER.fullmatch(tidy(cell)))
+    """Whether the cell holds a number, if only beside a unit, a bracket or a sign such as $."""
+    decorated = len(cell) <= LONGEST and _QUANTITY.fullmatch(tidy(cell))
+    return bool(decorated or (not cell[:1].isalpha() and marks(cell)))
 
 
 def to_numbers(cells: Sequence[str], decimal: str, thousands: bool) -> Array:
@@ -69,7 +65,7 @@ def to_numbers(cells: Sequence[str], decimal: str, thousands: bool) -> Array:
     other, joined = OTHER_MARK[decimal], "\0".join(cells)
     if other not in joined and "_" not in joined:  # float() takes 2024_01 for a number
         with suppress(ValueError):
-            plain = cells if decimal == "." else joined.replace(",", ".").split("\0")
+            plain = cells if decimal == "." else [cell.replace(",", ".") for cell in cells]
             return np.array(plain, dtype=float)
     values = dict.fromkeys(cells, nan)
     for cell in values:
@@ -77,6 +73,6 @@ def to_numbers(cells: Sequence[str], decimal: str, thousands: bool) -> Array:
             continue
         text = tidy(cell)
         valid = len(text) <= LONGEST and _NUMBER[decimal].fullmatch(text)
-        if valid and (thousands or other not in text or not is_ambiguous(text)):
+        if valid and (thousands or other not in text or not EITHER.fullmatch(text)):
             values[cell] = float(text.translate(_DIGITS[decimal]))
     return np.fromiter(map(values.get, cells), float, len(cells))

@@ -19,7 +19,7 @@ from swarmclust.user_data.numerals import marks
 from swarmclust.user_data.sources import Text
 
 ENDINGS = (
-    *("clustered.csv", "clustered.tsv", "centers.csv", "centers_standardized.csv"),
+    *("clustered.csv", "clustered.tsv", "centers.csv", "centers_standardized.csv", "scaling.csv"),
     *("plot.png", "plot.pdf", "k.csv", "k.png", "k.pdf", "certificate.json"),
 )
 
@@ -80,6 +80,8 @@ def write_outputs(analysis: Analysis, folder: str | Path) -> list[Path]:
     tables = {"centers.csv": analysis.centers}
     if analysis.standardized:
         tables["centers_standardized.csv"] = analysis.result.centers
+        scaling = zip(map(inert, features), analysis.file.mean, analysis.file.scale, strict=True)
+        _write_rows(path("scaling.csv"), [["column", "mean", "sd"], *scaling])
     for ending, centers in tables.items():
         rows = ([c, analysis.sizes[c], *center] for c, center in enumerate(centers.tolist()))
         _write_rows(path(ending), [map(inert, header), *rows])

@@ -5,7 +5,7 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 
 from swarmclust.metrics import METRICS
 from swarmclust.user_data.analysis import Analysis
-from swarmclust.user_data.loading import brief
+from swarmclust.user_data.columns import brief
 
 MOST_COLUMNS = 40  # in the printed centers; --json and --out give all
 
