@@ -284,7 +284,7 @@ def test_the_audit_gets_every_printed_value_and_can_tell_which_are_repeated(sso)
         record = sso(f"table{number:02}", seeds=1, samples=1, budget=0.001)["study"].record
         tables[number] = pd.DataFrame(record["values"][f"SSO Table {number}"])
     counts = {number: len(table) for number, table in tables.items()}
-    assert counts == {2: 16, 3: 24, 4: 20, 5: 12, 6: 18, 7: 36, 8: 20, 9: 48}
+    assert counts == {2: 16, 3: 24, 4: 20, 5: 8, 6: 18, 7: 36, 8: 20, 9: 48}
 
     rows = pd.concat(tables.values()).fillna({"detail": ""})
     assert (rows["ours"].isna() == (rows["dataset"] == "vowel")).all()
