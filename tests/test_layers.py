@@ -16,7 +16,7 @@ LAYERS = {
     "bounds": "bounds*",
     "runs": "run_table experiment*",
     "notebooks and users' files": "report* user_data*",
-    "running and publishing notebooks": "reproduce* site*",
+    "running and publishing notebooks": "reproduce*",
     "comparing": "comparison*",
     "command line": "cli*",
 }

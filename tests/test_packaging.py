@@ -75,11 +75,12 @@ def test_the_wheel_holds_all_that_the_commands_read(distributions):
     needed = [
         *catalogue.paths().values(),
         *(path for path in (ROOT / "data").rglob("*.*") if path.name != "Vowel.csv"),
-        *(ROOT / "src" / "swarmclust" / "site").glob("[st]*/*.*"),
+        *(p for p in (ROOT / "src/swarmclust/reproduce/site").rglob("*.*") if p.suffix != ".pyc"),
+        *(ROOT / name for name in ("README.md", "LICENSE", "CITATION.cff")),
         ROOT / "docs" / "page.md",
     ]
     names = {path.relative_to(ROOT).as_posix().removeprefix("src/swarmclust/") for path in needed}
-    assert {"site/static/site.css", "data/certificates/iris.json"} < names
+    assert {"reproduce/site/static/site.css", "data/certificates/iris.json"} < names
     assert {f"swarmclust/{name}" for name in names} <= distributions[1]
     assert any(name.endswith(".dist-info/licenses/LICENSE") for name in distributions[1])
 

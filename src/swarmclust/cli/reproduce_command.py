@@ -38,7 +38,7 @@ def reproduce(
 
     from swarmclust.reproduce import batch
     from swarmclust.reproduce.plan import plan
-    from swarmclust.site.build import build_site, site_folder
+    from swarmclust.reproduce.site.build import build_site, site_folder
 
     names = None if datasets is None else [name.strip() for name in datasets.split(",")]
     given = {"seeds": seeds, "first_seed": first_seed}

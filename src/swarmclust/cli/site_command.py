@@ -13,6 +13,6 @@ def site(
     ] = Path("build"),
 ) -> None:
     """Build DIR/site from the notebooks executed before, without running any."""
-    from swarmclust.site.build import build_site
+    from swarmclust.reproduce.site.build import build_site
 
     print(f"The site is {build_site(folder)}")

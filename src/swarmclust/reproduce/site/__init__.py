@@ -1,0 +1,1 @@
+"""The site: executed notebooks and the manual, as pages that need no server or network."""

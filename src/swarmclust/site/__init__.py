@@ -1,1 +1,0 @@
-"""The static site: executed notebooks and the manual, as pages that need no server or network."""
