@@ -98,3 +98,44 @@ def test_solving_imports_no_notebook_or_plotting_library():
         "print({'matplotlib', 'papermill', 'pandas', 'IPython', 'sklearn'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def blobs(rng, spread, features=4):
+    """Six clusters of 100 rows. One is a point to float32, and a third of the rows repeat."""
+    middles = rng.normal(size=(6, 1, features)) * 3
+    X = middles + rng.normal(size=(6, 100, features)) * spread
+    X[0] = middles[0] + 1e-7 * rng.normal(size=(100, features))
+    X[:, 67:] = X[:, :33]
+    return X.reshape(-1, features), middles[:, 0]
+
+
+@pytest.mark.parametrize(("scale", "offset"), [(1, 0), (1, 1e8), (1e9, 0), (1e-9, 0), (1e25, 0)])
+@pytest.mark.parametrize("spread", [1, 1e-2, 1e-6])
+@pytest.mark.parametrize("features", [2, 60])
+def test_float32_never_hides_or_blurs_a_new_best(scale, offset, spread, features):
+    rng = np.random.default_rng(0)
+    X, middles = blobs(rng, spread, features)
+    X, middles = X * scale + offset, middles * scale + offset
+    problem, lowest = Problem(X, 6), math.inf
+    for nudge in np.geomspace(1e-1, 1e-8, 15):  # one agent closes in, while the rest stay wide
+        Z = middles + rng.normal(size=(40, 6, features)) * scale * 0.3
+        Z[0] = middles + nudge * scale
+        exact, costs = sicd(X, Z), problem.cost(Z)
+        valid = np.isfinite(costs)
+        lowest = min(lowest, exact[valid].min())
+        assert problem.best_cost == pytest.approx(lowest, rel=2e-6)  # as float64 on a point
+        np.testing.assert_allclose(costs[valid], exact[valid], rtol=2e-4)
+
+
+def test_only_cost_uses_float32_and_only_far_from_the_best():
+    rng = np.random.default_rng(0)
+    X, middles = blobs(rng, spread=1)
+    Z = middles + rng.normal(size=(40, 6, 4)) * 0.3
+    problem = Problem(X, 6)
+    for _ in range(3):
+        errors = abs(problem.cost(Z) / sicd(X, Z) - 1)
+    assert errors[sicd(X, Z).argmin()] < 1e-12
+    assert 1e-8 < np.median(errors) < 1e-4
+    np.testing.assert_allclose(problem.function(Z.reshape(40, -1)), sicd(X, Z), rtol=1e-12)
+    Z[1] = 1e30  # too large for float32
+    assert problem.cost(Z)[1] == math.inf

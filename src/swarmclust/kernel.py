@@ -1,7 +1,13 @@
-"""The one batched kernel behind every search: a population's distances to the data, by blocks."""
+"""The one batched kernel behind every search: a population's distances to the data, by blocks.
+
+It has three precisions: a matrix product in float64, as a rule; the same in float32, to rule out
+solutions that cannot be the best; and subtraction, where clusters are too tight for a product.
+"""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
+from math import inf
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,9 +16,14 @@ from scipy.spatial.distance import cdist
 from swarmclust.checks import Array, Labels
 from swarmclust.objective import BLOCK, Distance, row_blocks
 
-# The matrix product loses about eps * (radius / distance)² of a distance. Where clusters are this
-# much tighter than the data's radius, that passes 1e-8, and the kernel subtracts coordinates.
-TIGHT = 1e-4
+# The matrix product loses about eps * (radius / distance)² of a distance. So each precision serves
+# only while the distances stay above a share of the rows' radii.
+TIGHT = 1e-4  # float64, which is then good to 1e-8
+TIGHT_FLOAT32 = 0.1
+CLOSE = 1e-5  # a sum within this share of the best is always computed in float64
+FLOAT32_FROM = 40_000  # agents × k × rows, below which float32 saves less than it costs
+FLOAT32_LIMIT = 1e12  # it can square values up to this, and down to its inverse
+MERGE_UP_TO = 4 * BLOCK  # values in the data, beyond which finding repeats takes too long
 
 
 @cache
@@ -44,9 +55,35 @@ class Kernel:
             centered = X[rows] - self.origin
             self.columns[:-2, rows] = -2 * centered.T
             self.columns[-1, rows] = np.einsum("ij,ij->i", centered, centered)
-        self.trusted_above = TIGHT * np.sqrt(self.columns[-1]).sum()
+        radii = float(np.sqrt(self.columns[-1]).sum())
+        self.trusted_above = TIGHT * radii
+        fits = len(X) / FLOAT32_LIMIT < radii < FLOAT32_LIMIT
+        self.float32_above = TIGHT_FLOAT32 * radii if fits else inf
+        self.spread_out = False  # whether most of the last population lay well above the best
 
-    def blocks(self, centers: Array) -> Iterator[tuple[slice, Array]]:
+    @cached_property
+    def merged(self) -> tuple[Array, Array]:
+        """`columns` with each repeated row once, and how often each occurs."""
+        if self.X.size > MERGE_UP_TO:
+            return self.columns, np.ones(len(self.X))
+        as_bytes = self.X.view(f"V{self.X[0].nbytes}").ravel()
+        _, rows, counts = np.unique(as_bytes, return_index=True, return_counts=True)
+        order = np.random.default_rng(0).permutation(len(rows))  # a block then meets every cluster
+        return self.columns.take(rows[order], axis=1), counts[order].astype(float)
+
+    @cached_property
+    def rough(self) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+        """`merged` in float32, made to err only downward.
+
+        Rounding adds up to about (features + 4) · eps · (|z|² + |x|²), so that much is taken off.
+        """
+        columns, counts = (part.astype(np.float32) for part in self.merged)
+        columns[-2:] *= 1 - (len(columns) + 2) * np.finfo(np.float32).eps
+        return columns, counts
+
+    def blocks(
+        self, centers: Array, columns: NDArray[Any] | None = None
+    ) -> Iterator[tuple[slice, Array]]:
         """Yield row slices with (k, agents, rows) distances, to be passed through `root`."""
         agents, k, features = centers.shape
         if self.subtracts:
@@ -55,39 +92,59 @@ class Kernel:
             for rows in row_blocks(len(self.X), agents * k):
                 yield rows, cdist(flat, self.X[rows], metric).reshape(k, agents, -1)
             return
-        centered = (centers.transpose(1, 0, 2) - self.origin).reshape(-1, features)
-        left = np.empty((k * agents, features + 2))
-        left[:, :-2] = centered
-        left[:, -2] = np.vecdot(centered, centered)
-        left[:, -1] = 1
-        for rows in row_blocks(len(self.X), agents * k):
-            yield rows, (left @ self.columns[:, rows]).reshape(k, agents, -1)
+        right = self.columns if columns is None else columns
+        left = np.empty((features + 2, k, agents), right.dtype)  # [z, |z|², 1]
+        centered = np.subtract(centers.T, self.origin[:, None, None], out=left[:-2])
+        np.add.reduce(centered * centered, out=left[-2])
+        left[-1] = 1
+        flat = left.reshape(features + 2, -1).T
+        for rows in row_blocks(right.shape[1], agents * k):
+            yield rows, (flat @ right[:, rows]).reshape(k, agents, -1)
 
     def root(self, values: Array) -> Array:
         """Turn values from `blocks` into distances, in place. Rounding can make one negative."""
-        return np.sqrt(np.abs(values, out=values), out=values) if self.squared else values
+        if not self.squared:
+            return values
+        if values.itemsize == 4:  # from `rough`, which must not err upward
+            return np.sqrt(values.clip(0, inf, out=values), out=values)
+        return np.sqrt(np.abs(values, out=values), out=values)  # faster than clipping
 
     def too_tight(self, totals: Array) -> bool:
         """Switch to subtraction for good if `totals` are too small for the product to resolve."""
-        if self.subtracts or not np.minimum.reduce(totals) < self.trusted_above:
+        if self.subtracts or not totals[totals.argmin()] < self.trusted_above:
             return False
         self.subtracts = True
         return True
 
-    def sicd(self, centers: Array) -> tuple[Array, NDArray[np.bool_]]:
-        """Each solution's sum of nearest-center distances, and whether all its centers own rows."""
+    def sicd(self, centers: Array, best: float = inf) -> tuple[Array, NDArray[np.bool_]]:
+        """Each solution's sum of nearest-center distances, and whether all its centers own rows.
+
+        Sums near `best` or below it are float64. The others may be float32, and a little low.
+        """
+        if self.subtracts:
+            return self._sums(centers, None, np.ones(len(self.X)))
         agents, k, _ = centers.shape
-        totals, owns = np.zeros(agents), np.zeros((k, agents), dtype=bool)
-        for _, block in self.blocks(centers):
+        suits = self.float32_above < best < inf and agents * k * len(self.X) >= FLOAT32_FROM
+        rough = suits and self.spread_out and np.vdot(centers, centers) < FLOAT32_LIMIT**2
+        totals, valid = self._sums(centers, *(self.rough if rough else self.merged))
+        if suits:
+            (close,) = (totals < best * (1 + CLOSE)).nonzero()
+            self.spread_out = len(close) < agents / 4
+            if rough and len(close):
+                totals[close], valid[close] = self._sums(centers[close], *self.merged)
+        return self.sicd(centers) if self.too_tight(totals) else (totals, valid)
+
+    def _sums(
+        self, centers: Array, columns: NDArray[Any] | None, counts: NDArray[Any]
+    ) -> tuple[Array, NDArray[np.bool_]]:
+        agents, k, _ = centers.shape
+        totals = np.zeros(agents)
+        owns = np.zeros((k, agents), dtype=bool)
+        for rows, block in self.blocks(centers, columns):
             nearest = np.minimum.reduce(block)
             if np.count_nonzero(owns) < owns.size:  # the first block mostly settles this
-                members = block == nearest
-                if np.count_nonzero(members) != nearest.size:  # a tie has only one winner
-                    members = one_hot(first_nearest(block), k)
-                owns |= members[..., 0] | (members.argmax(axis=2) > 0)  # `any`, but faster
-            totals += np.einsum("an->a", self.root(nearest))
-        if self.too_tight(totals):
-            return self.sicd(centers)
+                owns |= np.logical_or.reduce(membership(block, nearest), axis=2)
+            totals += self.root(nearest).dot(counts[rows])
         return totals, np.logical_and.reduce(owns)
 
     def labels(self, centers: Array) -> Labels:
@@ -98,8 +155,8 @@ class Kernel:
         """Means, (agents, k, features), and sizes, (agents, k), of (agents, rows) labels."""
         sums = np.zeros((k * len(labels), len(self.columns) - 1))
         for rows in row_blocks(len(self.X), len(sums)):
-            members = one_hot(labels[:, rows], k).reshape(len(sums), -1).astype(float)
-            sums += members @ self.columns[:-1, rows].T
+            members = one_hot(labels[:, rows], k).view(np.uint8).reshape(len(sums), -1)
+            sums += members.astype(float) @ self.columns[:-1, rows].T
         by_agent = sums.reshape(k, len(labels), -1).transpose(1, 0, 2)
         sizes = by_agent[..., -1]
         return self.origin + by_agent[..., :-1] / (-2 * np.maximum(sizes, 1))[..., None], sizes
@@ -108,16 +165,18 @@ class Kernel:
         """Each solution's sum of distances to the centers that its labels name."""
         totals = np.zeros(len(centers))
         for rows, block in self.blocks(centers):
-            own = np.einsum("jan,jan->an", block, one_hot(labels[:, rows], len(block)))
-            totals += np.add.reduce(self.root(own), axis=1)
+            cells = np.arange(block[0].size).reshape(block[0].shape)  # (agents, rows)
+            own = block.take(labels[:, rows].astype(np.intp) * cells.size + cells)
+            totals += np.einsum("an->a", self.root(own))
         return self.labeled_sicd(centers, labels) if self.too_tight(totals) else totals
 
     def cluster_totals(self, centers: Array) -> tuple[Array, Array]:
         """The sum of distances within each cluster, and its size: both (k, agents)."""
         totals, sizes = np.zeros((2, centers.shape[1], len(centers)))
         for _, block in self.blocks(centers):
-            members = one_hot(first_nearest(block), len(block)).astype(float)
-            totals += np.vecdot(members, self.root(np.minimum.reduce(block)))
+            nearest = np.minimum.reduce(block)
+            members = membership(block, nearest).astype(float)
+            totals += np.vecdot(members, self.root(nearest))
             sizes += np.add.reduce(members, axis=2)
         if self.too_tight(totals.sum(axis=0)):
             return self.cluster_totals(centers)
@@ -129,6 +188,14 @@ def first_nearest(block: Array) -> Labels:
     k = len(block)
     rank = np.arange(k, 0, -1, dtype=np.min_scalar_type(k))[:, None, None]
     return k - np.maximum.reduce((block == np.minimum.reduce(block)).view(np.uint8) * rank)
+
+
+def membership(block: Array, nearest: Array) -> NDArray[np.bool_]:
+    """(k, agents, rows): whether a center is a row's nearest. A tie goes to the first."""
+    members: NDArray[np.bool_] = block == nearest
+    if np.count_nonzero(members) == nearest.size:
+        return members
+    return one_hot(first_nearest(block), len(block))
 
 
 def one_hot(labels: Labels, k: int) -> NDArray[np.bool_]:

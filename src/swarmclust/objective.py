@@ -33,14 +33,16 @@ def sicd(X: ArrayLike, centers: ArrayLike) -> float | Array:
     >>> sicd([[0, 0], [3, 4], [9, 9]], [[0, 0], [9, 9]])
     5.0
     """
-    data, Z = check_data(X), check_values("centers", centers)
+    data = check_data(X)
+    Z = check_values("centers", centers)
     features = data.shape[1]
     Z = Z[:, None] if Z.ndim == 1 and features == 1 else Z
     if Z.ndim not in (2, 3) or Z.shape[-1] != features or not Z.size:
         raise ValueError(
             f"centers must have shape (k, {features}) or (agents, k, {features}), not {Z.shape}."
         )
-    flat, total = Z.reshape(-1, features), np.zeros(Z.shape[:-2])
+    flat = Z.reshape(-1, features)
+    total = np.zeros(Z.shape[:-2])
     for rows in row_blocks(len(data), len(flat)):
         squares = cdist(flat, data[rows], "sqeuclidean").reshape(*Z.shape[:-1], -1)
         total += np.sqrt(squares.min(axis=-2)).sum(axis=-1)

@@ -151,7 +151,7 @@ class Problem:
 
     def cost(self, centers: ArrayLike) -> Array:
         """Score an (agents, k, features) population. A solution with an empty cluster costs inf."""
-        return self._score(self._checked(centers))[0]
+        return self._score(self._checked(centers), self._best_cost)[0]
 
     def partition_cost(self, labels: ArrayLike) -> Array:
         """Score (agents, rows) labelings against their own cluster means, with no reassignment."""
@@ -179,7 +179,7 @@ class Problem:
         flat, size = np.asarray(x, dtype=float), self._best.size
         if flat.ndim not in (1, 2) or flat.shape[-1] != size:
             raise ValueError(f"Expected shape ({size},) or (agents, {size}), not {flat.shape}.")
-        _, costs = self._score(flat.reshape(-1, *self._shape))
+        _, costs = self._score(flat.reshape(-1, *self._shape), inf)
         return costs if flat.ndim == 2 else float(costs[0])
 
     def spend(self, evaluations: int) -> None:
@@ -222,7 +222,7 @@ class Problem:
             self._first_draws.add(kind)
         return centers
 
-    def _score(self, centers: Array) -> tuple[Array, Array]:
+    def _score(self, centers: Array, exact_below: float) -> tuple[Array, Array]:
         """The costs with inf for an empty cluster, and without."""
         if not (wanted := len(centers)):
             return np.zeros(0), np.zeros(0)
@@ -239,7 +239,7 @@ class Problem:
             costs = (totals / np.maximum(sizes, 1)).mean(axis=0)  # SSO Eq. 13
             valid = np.logical_and.reduce(sizes)
         else:
-            costs, valid = self._kernel.sicd(centers)
+            costs, valid = self._kernel.sicd(centers, exact_below)
         strict = np.where(valid, costs, inf)
         self._budget.evaluations += len(centers)
         self._record(centers, strict, wanted)

@@ -29,7 +29,8 @@ class AntColony:
 
     def search(self, problem: Problem, rng: Generator) -> Iterator[None]:
         pheromone = rng.uniform(0, 0.01, (problem.k, len(problem.X)))  # τ
-        elite, costs = np.zeros((0, len(problem.X)), np.min_scalar_type(problem.k)), np.zeros(0)
+        elite = np.zeros((0, len(problem.X)), np.min_scalar_type(problem.k))
+        costs = np.zeros(0)
         if problem.init is not None:
             problem.spend(1)
             elite = kernel_of(problem).labels(problem.init[None])

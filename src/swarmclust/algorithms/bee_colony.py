@@ -61,19 +61,21 @@ def forage(
     rng: Generator,
 ) -> None:
     """Change one coordinate of each chosen source by U(−1, 1)·(own − another's); keep gains."""
-    agents, flat = len(sources), sources.reshape(len(sources), -1)
+    agents = len(sources)
+    flat = sources.reshape(agents, -1)
     draws = rng.random((3, agents))
     other = (chosen + 1 + (draws[0] * (agents - 1)).astype(np.intp)) % agents
     coordinate = (draws[1] * flat.shape[1]).astype(np.intp)
-    own, trials = flat[chosen, coordinate], flat.take(chosen, axis=0)
+    own = flat[chosen, coordinate]
     step = (2 * draws[2] - 1) * (own - flat[other, coordinate])
+    trials = flat.take(chosen, axis=0)
     trials[np.arange(agents), coordinate] = own + step
     trials = problem.clip(trials.reshape(sources.shape))
     # Accepted in order, since onlookers can visit one source twice.
     outcomes = zip(chosen.tolist(), problem.cost(trials).tolist(), strict=True)
-    known = costs.tolist()
     for bee, (i, cost) in enumerate(outcomes):
-        if cost < known[i]:
-            sources[i], costs[i], known[i], failures[i] = trials[bee], cost, cost, 0
+        if cost < costs[i]:
+            sources[i], costs[i] = trials[bee], cost
+            failures[i] = 0
         else:
             failures[i] += 1

@@ -90,7 +90,8 @@ def paired(p: Array, q: Array) -> Array:
 def drop_extreme_point(problem: Problem, centers: Array, rng: Generator) -> Array:
     """Move one random center of each solution to its cluster's mean without the farthest row."""
     problem.spend(len(centers))
-    agent, which = np.arange(len(centers)), indices(problem.k, len(centers), rng)
+    agent = np.arange(len(centers))
+    which = indices(problem.k, len(centers), rng)
     sums, sizes = np.zeros_like(centers[:, 0]), np.zeros(len(centers))
     extreme, reach = np.zeros(len(centers), dtype=np.intp), np.full(len(centers), -np.inf)
     for rows, block in kernel_of(problem).blocks(centers):

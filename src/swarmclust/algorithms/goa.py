@@ -57,7 +57,8 @@ class Grasshopper:
         Each pair is computed once, in float32, in units of `scale` so that squares fit.
         """
         z = ((centers - centers[0]) / scale).reshape(len(centers), -1).astype(np.float32)
-        total, ones = np.zeros(z.shape, z.dtype), np.ones(z.shape[1], z.dtype)
+        total = np.zeros(z.shape, z.dtype)
+        ones = np.ones(z.shape[1], z.dtype)
         for i, j, to_agents in _pairs(*z.shape):
             gap = z.take(j, axis=0)  # (pairs, k × features)
             gap -= z.take(i, axis=0)
@@ -75,11 +76,11 @@ class Grasshopper:
         """Eq. 1: s(r) = f·exp(−r/l) − exp(−r), for distances in `unit`s. Overwrites `r`."""
         if (reach := 50 * max(self.length, 1) / unit) < 1:
             r.clip(0, reach, out=r)  # s is nil out here, and underflow is slow
-        if self.length != 1.5:
-            return self.attraction * np.exp(r * (-unit / self.length)) - np.exp(r * -unit)
-        r *= -unit / 3  # Table 2's l needs only one exponential: s = (f − e)·e², e = exp(−r/3)
-        s = self.attraction - np.exp(r, out=r)
-        s *= np.square(r, out=r)
+        r *= -unit
+        s = r * (1 / self.length)
+        np.exp(s, out=s)
+        s *= self.attraction  # f·exp(−r/l)
+        s -= np.exp(r, out=r)  # − exp(−r)
         return s
 
 
@@ -97,6 +98,7 @@ class GrasshopperLocalSearch(Grasshopper, PatternSearch):
 def _pairs(agents: int, dimension: int) -> list[tuple[Labels, Labels, csc_array]]:
     """Blocks of pairs i < j, each with the matrix that adds a force to i and takes it from j."""
     i, j = np.triu_indices(agents, 1)
-    step, signs = max(agents, BLOCK // dimension), eye_array(agents, dtype=np.float32).tocsc()
-    blocks = ((i[p : p + step], j[p : p + step]) for p in range(0, len(i), step))
+    signs = eye_array(agents, dtype=np.float32).tocsc()
+    count = round(len(i) / max(agents, BLOCK / dimension)) or 1
+    blocks = zip(np.array_split(i, count), np.array_split(j, count), strict=True)
     return [(first, second, signs[:, first] - signs[:, second]) for first, second in blocks]

@@ -19,7 +19,8 @@ BATCH = 17  # step lengths probed at once
 
 def step_lengths(delta: float, reductions: int) -> Array:
     """Eq. 11: δ(r) for r = 0, ..., R, falling from Δ to 0."""
-    quarter, r = np.pi / 2, np.arange(reductions + 1)
+    quarter = np.pi / 2
+    r = np.arange(reductions + 1)
     return delta * np.cos(quarter * np.sin(quarter * np.sin(quarter * r / reductions)))
 
 
@@ -86,7 +87,8 @@ class LocalSearch(PatternSearch):
 
 def _accepts(problem: Problem, place: tuple[int, int], value: float) -> bool:
     """Score the best solution with one coordinate changed, and say if that improved it."""
-    before, trial = problem.best_cost, problem.best.copy()
+    before = problem.best_cost
+    trial = problem.best
     trial[place] = value
     return bool(problem.cost(problem.clip(trial[None]))[0] < before)
 
@@ -103,7 +105,8 @@ def _probe(problem: Problem, place: tuple[int, int], values: Array, others: Arra
     center, feature = place
     trials = np.repeat(problem.best[None, None, center], values.size, axis=0)
     trials[:, 0, feature] = values.ravel().clip(problem.lower[feature], problem.upper[feature])
+    kernel = kernel_of(problem)
     totals = np.zeros(values.size)
-    for rows, block in kernel_of(problem).blocks(trials):
-        totals += kernel_of(problem).root(np.minimum(block[0], others[rows])).sum(axis=1)
+    for rows, block in kernel.blocks(trials):
+        totals += np.einsum("an->a", kernel.root(np.minimum(block[0], others[rows])))
     return totals.reshape(values.shape)

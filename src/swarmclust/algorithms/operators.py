@@ -20,7 +20,8 @@ def weights(costs: Array) -> Array:
     """SSO Eq. 3: 1 for the best, 0 for the worst and for an empty cluster; 1 if all are equal."""
     best, worst = costs[costs.argmin()], costs[costs.argmax()]
     if worst == np.inf:
-        valid, result = costs < np.inf, np.zeros(len(costs))
+        valid = costs < np.inf
+        result = np.zeros(len(costs))
         if best < np.inf:
             result[valid] = weights(costs[valid])
         return result
@@ -48,7 +49,8 @@ def indices(limit: int, shape: int | tuple[int, ...], rng: Generator) -> Labels:
 
 def pull(problem: Problem, centers: Array, strength: float | Array, rng: Generator) -> Array:
     """In each solution, move one random center a random part of the way to one random row."""
-    agents, moved = len(centers), centers.copy()
+    agents = len(centers)
+    moved = centers.copy()
     which = np.arange(agents), indices(problem.k, agents, rng)
     rows = problem.X[indices(len(problem.X), agents, rng)]
     moved[which] += (strength * rng.random(agents))[:, None] * (rows - centers[which])
@@ -67,7 +69,8 @@ def keep_better(
 def kstep(problem: Problem, centers: Array) -> tuple[Array, Array]:
     """One k-means step: the new centers and the cluster sizes. An empty cluster stays put."""
     problem.spend(len(centers))
-    means, sizes = kernel_of(problem).means(kernel_of(problem).labels(centers), problem.k)
+    kernel = kernel_of(problem)
+    means, sizes = kernel.means(kernel.labels(centers), problem.k)
     return np.where(sizes[..., None] > 0, means, centers), sizes
 
 
@@ -81,9 +84,11 @@ def kmeans_steps(problem: Problem, centers: Array) -> Iterator[Array]:
         moved, sizes = kstep(problem, centers[moving])
         changed = (moved != centers[moving]).any(axis=(1, 2))
         for stuck in np.flatnonzero(~changed & ~sizes.all(axis=1)):  # ended with an empty cluster
-            moved[stuck], changed[stuck] = assign_without_empty(problem.X, moved[stuck])[0], True
+            moved[stuck] = assign_without_empty(problem.X, moved[stuck])[0]
+            changed[stuck] = True
         centers = centers.copy()
-        centers[moving], moving = moved, moving[changed]
+        centers[moving] = moved
+        moving = moving[changed]
         yield centers
 
 

@@ -49,7 +49,8 @@ class ParticleSwarm(Flight):
 
     def search(self, problem: Problem, rng: Generator) -> Iterator[None]:
         z = self.first_swarm(problem, rng)  # (agents, k, features)
-        velocity, own_best, own_cost = np.zeros_like(z), z.copy(), problem.cost(z)
+        velocity = np.zeros_like(z)
+        own_best, own_cost = z.copy(), problem.cost(z)
         while True:
             yield
             velocity = self.steer(problem, z, self.inertia * velocity, own_best, rng)

@@ -84,8 +84,8 @@ class SocialSpider:
         agents, females = len(colony.spiders), colony.females
         s = (colony.spiders - self.best(colony, problem)[0]).reshape(agents, -1)  # s_b is at 0
         w = weights(colony.costs)  # Eq. 3
-        span = problem.upper - problem.lower
-        scale = (problem.k * span @ span or 1) if self.distance_scale == "diagonal" else 1  # L²
+        span = problem.span.ravel()
+        scale = (span.dot(span) or 1) if self.distance_scale == "diagonal" else 1  # L²
 
         squares = squared_distances(s, s)
         np.putmask(squares[:females], w <= w[:females, None], np.inf)  # s_c is strictly heavier
@@ -97,17 +97,19 @@ class SocialSpider:
 
         alpha, beta, delta, draw = rng.random((4, agents, 1))
         sign = np.where(draw < self.tp, 1.0, -1.0)  # Eq. 5 attracts, Eq. 6 repels
-        sign[females:], beta[females:] = 1, 0  # Eq. 8: a male feels only his nearest female
+        sign[females:] = 1  # Eq. 8: a male is drawn to his nearest female,
+        beta[females:] = 0  # and not to the best
         to_partner = sign * alpha * from_partner[:, None] * (s.take(partner, axis=0) - s)
         to_best = -sign * beta * from_best[:, None] * s
 
         weak = females + (~dominant(w[females:])).nonzero()[0]
         total = w[females:].sum()
         mean = w[females:] @ s[females:] / total if total else s[females:].mean(axis=0)  # Eq. 10
-        to_partner[weak], delta[weak] = alpha[weak] * (mean - s[weak]), 0  # Eq. 9
+        to_partner[weak] = alpha[weak] * (mean - s[weak])  # Eq. 9
+        delta[weak] = 0
         noise = delta * (rng.random(s.shape) - 0.5)  # δ(γ − ½)
         if self.noise is not None:
-            noise *= self.noise * problem.span.ravel()
+            noise *= self.noise * span
         if self.decay:
             noise *= exp(-0.1 - 2.9 * problem.progress)
         return Moves(partner, to_partner, to_best, noise)
@@ -126,7 +128,8 @@ def mating_radius(problem: Problem) -> float:
 def offspring(colony: Colony, radius: float, rng: Generator) -> Array:
     """Eq. 11-12: one child of each dominant male who has females within the mating radius."""
     flat = colony.spiders.reshape(len(colony.spiders), -1)
-    w, females = weights(colony.costs), colony.females
+    w = weights(colony.costs)
+    females = colony.females
     males = females + dominant(w[females:]).nonzero()[0]
     s = flat - flat[0]
     groups = squared_distances(s[males], s) <= radius * radius  # Eq. 11: (males, agents)
