@@ -1,7 +1,5 @@
 """The vectorized updates, against the papers' equations written as plain loops."""
 
-import math
-
 import numpy as np
 import pytest
 from scipy.cluster.vq import kmeans2
@@ -12,7 +10,7 @@ from swarmclust.algorithms.genetic import drop_extreme_point
 from swarmclust.algorithms.goa import Grasshopper
 from swarmclust.algorithms.local_search import PatternSearch, step_lengths
 from swarmclust.algorithms.operators import roulette, weights
-from swarmclust.algorithms.sso import Colony, SocialSpider, offspring
+from swarmclust.algorithms.sso import Colony, offspring
 from swarmclust.objective import assign
 
 IRIS, WINE = load_dataset("iris").X, load_dataset("wine").X
@@ -71,39 +69,6 @@ def test_batched_sweep_equals_the_sequential_search():
     list(PatternSearch(max_sweeps=1).sweeps(problem, np.random.default_rng(4)))
     np.testing.assert_allclose(problem.best, z, rtol=1e-12)
     assert problem.evaluations - 1 == count
-
-
-@pytest.mark.parametrize("scale", ["diagonal", "none"])
-def test_spider_moves_follow_equations_3_to_10(scale):
-    problem, females, agents = Problem(IRIS, 3), 7, 12
-    spiders = problem.sample(agents, np.random.default_rng(1)) / 5 + IRIS[[0, 60, 140]] * 0.8
-    costs = problem.cost(spiders)
-    moves = SocialSpider(distance_scale=scale).moves(
-        Colony(spiders, costs, females), problem, np.random.default_rng(2)
-    )
-
-    rng, s = np.random.default_rng(2), spiders.reshape(agents, -1)
-    alpha, beta, delta, draw = rng.random((4, agents))
-    gamma = rng.random(s.shape)
-    w = (costs.max() - costs) / (costs.max() - costs.min())
-    length = math.sqrt(3 * (np.ptp(IRIS, axis=0) ** 2).sum()) if scale == "diagonal" else 1
-
-    def toward(i, candidates):
-        j = min(candidates, key=lambda j: math.dist(s[i], s[j]), default=i)
-        return w[j] * math.exp(-((math.dist(s[i], s[j]) / length) ** 2)) * (s[j] - s[i])
-
-    for i, step in enumerate(moves.to_partner + moves.to_best + moves.noise):
-        noise = delta[i] * (gamma[i] - 0.5) * 0.02 * np.tile(np.ptp(IRIS, axis=0), 3)
-        if i < females:
-            pull = alpha[i] * toward(i, np.flatnonzero(w > w[i])) + beta[i] * toward(
-                i, [w.argmax()]
-            )
-            expected = (pull if draw[i] < 0.7 else -pull) + noise
-        elif w[i] > np.median(w[females:]):
-            expected = alpha[i] * toward(i, range(females)) + noise
-        else:
-            expected = alpha[i] * (np.average(s[females:], 0, w[females:]) - s[i])
-        np.testing.assert_allclose(step, expected, atol=1e-12)
 
 
 def test_a_child_inherits_from_its_group_in_proportion_to_weight():

@@ -131,9 +131,9 @@ def test_every_distance_is_paid_for(monkeypatch, sample):
         computed.append(len(a) * len(b) if len(b) > 3 else 0)  # not those between centers
         return cdist(a, b, *metric)
 
-    def counted_blocks(kernel, centers):
+    def counted_blocks(kernel, centers, *columns):
         computed.append(len(centers) * 3 * len(kernel.X))
-        return blocks(kernel, centers)
+        return blocks(kernel, centers, *columns)
 
     monkeypatch.setattr(kmedian, "cdist", counted_cdist)
     monkeypatch.setattr(weiszfeld, "cdist", counted_cdist)
