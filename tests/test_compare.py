@@ -1,4 +1,7 @@
 import json
+import re
+import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -6,7 +9,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.optimize import differential_evolution
-from scipy.stats import friedmanchisquare
+from scipy.stats import friedmanchisquare, mannwhitneyu
+from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 
 import swarmclust
 from swarmclust import load_dataset, solve
@@ -14,10 +18,15 @@ from swarmclust.bounds.certificate import bundled
 from swarmclust.cli import main
 from swarmclust.comparison import race as comparison
 from swarmclust.comparison.race import run_comparison
-from swarmclust.experiment.catalogue import Notebook
+from swarmclust.comparison.reporting import TEMPLATE
+from swarmclust.comparison.results import Comparison
+from swarmclust.metrics import class_metrics
 from swarmclust.report import plots
-from swarmclust.reproduce.execution import execute
+from swarmclust.report.formats import Bold
+from swarmclust.report.journal import across
+from swarmclust.reproduce.execution import NotebookFailed, execute
 from swarmclust.run_table import read_runs
+from swarmclust.stats import rank_sum
 
 MINE = """from __future__ import annotations
 import sys
@@ -55,12 +64,18 @@ class Idle:
         while True:
             yield
 
+class Follower(Sampler):
+    def search(self, problem, rng):
+        while True:
+            problem.cost(problem.population(self.agents, rng))
+            yield
+
 class Needy:
     def __init__(self, size): ...
     def search(self, problem, rng): ...
 """
 FIVE = ["iris", "wine", "art1", "art2", "ruspini"]
-ODD = "=$a_1$ {b}&'%.csv"
+ODD = "=$a_1$ {b}&'%ωЖ数.csv"
 
 
 @pytest.fixture(autouse=True)
@@ -87,8 +102,15 @@ def command(monkeypatch, capsys, *arguments):
     return stop.value.code, *capsys.readouterr()
 
 
+def parameters():
+    cells = json.loads(Path("out/compare.ipynb").read_bytes())["cells"]
+    values = {}
+    exec("".join(cells[1]["source"]), values)
+    return values
+
+
 def shown(kind):
-    cells = json.loads(Path("out/compare.ipynb").read_text())["cells"]
+    cells = json.loads(Path("out/compare.ipynb").read_bytes())["cells"]
     outputs = [output for cell in cells for output in cell.get("outputs", ())]
     return "\n".join("".join(output.get("data", {}).get(kind, "")) for output in outputs)
 
@@ -97,6 +119,7 @@ def test_the_command_reports_results_and_failures(monkeypatch, capsys):
     blobs(ODD, 0)
     algorithms = "sso,kmeans,mine.py:Sampler,mine.py:Flaky,mine.py:Quitter"
     options = f"--algorithms {algorithms} --evaluations 200 --seeds 2 --jobs 1 --out out".split()
+    options += ["--proposed", "sso", "--sweep", "tp=0.2,0.7"]
     status, out, err = command(monkeypatch, capsys, *FIVE[:4], ODD, *options)
     assert status == 1
     assert "15 of 50 runs failed" in err and "(mine.py, line 22: sys.exit(0))" in err
@@ -111,19 +134,38 @@ def test_the_command_reports_results_and_failures(monkeypatch, capsys):
     columns = ["average", "best", "worst", "SD", "average gap %"]
     assert table.loc[("Wine", "SSO"), columns].tolist() == pytest.approx(expected)
     assert table.loc[f"'{ODD}", "failed"].tolist() == [0, 0, 0, 1, 2]
-    assert len(read_runs("out/compare_runs.csv")) == len(list(Path("out").rglob("runs/*"))) == 35
+    assert len(read_runs("out/compare_runs.csv")) == 35
+    assert len(list(Path("out").rglob("runs/*"))) == 35 + 20  # with the sweep's
+    sweep = pd.read_csv("out/compare_sweep.csv").set_index(["dataset", "value"])["average"]
+    assert sweep["Wine", 0.7] == pytest.approx(np.mean(values))  # the default
+    assert sweep["Wine", 0.2] != sweep["Wine", 0.7]
+    tests = pd.read_csv("out/compare_wilcoxon.csv").query("dataset == 'total'")
+    assert tests["algorithm"].tolist() == ["k-means", "Sampler"]
+    assert tests["ties"].tolist() == [5, 5]  # two seeds can show nothing
     assert all((Path("out") / name).stat().st_size for name in comparison.FILES)
 
     page = shown("text/html")
     assert "&lt;script&gt;" in page and "mine.py, line 17" in page and "<script>" not in page
     assert "$a_1$" not in page + shown("text/markdown")
-    assert r"=\$a\_1\$ \{b\}\&'\%.csv" in Path("out/compare_summary.tex").read_text()
+    assert "Glyph" not in Path("out/compare.ipynb").read_text("utf-8")
+    latex = Path("out/compare_summary.tex").read_text("utf-8")
+    assert r"=\$a\_1\$ \{b\}\&'\%$\omega$" in latex and r"\label{tab:compare_summary}" in latex
+    lowest = table.loc["Wine", "average"].min()
+    row = next(line for line in latex.splitlines() if line.startswith("Wine"))
+    assert re.findall(r"textbf\{(.*?)\}", row) == [f"{lowest:,.1f}"]
+    if shutil.which("pdflatex"):
+        body = "".join(rf"\input{{{path.as_posix()}}}" for path in Path("out").glob("*.tex"))
+        start = r"\documentclass{article}\usepackage{booktabs,longtable}\begin{document}"
+        Path("all.tex").write_text(start + body + r"\end{document}")
+        subprocess.run(["pdflatex", "-halt-on-error", "-interaction=batchmode", "all"], check=True)
 
     # The saved notebook repeats the comparison from its folder, with a reader's edit.
     saved = Path("out/compare.ipynb").resolve()
-    assert Notebook.read(saved).quick["data"][-1] == f"../{ODD}"
+    assert parameters()["data"][-1] == f"../{ODD}"
     monkeypatch.chdir("out")
-    execute(saved, saved, {"algorithms": ["../mine.py:Sampler"], "data": [f"../{ODD}"]})
+    edits = {"algorithms": "../mine.py:Sampler", "data": [f"../{ODD}"], "proposed": "Sampler"}
+    edits["sweep"] = None
+    execute(saved, saved, edits)
     again = pd.read_csv("compare_summary.csv")
     assert again["average"].tolist() == [table.loc[(f"'{ODD}", "Sampler"), "average"]]
     assert not Path("compare_friedman.csv").exists() and not Path("compare_failures.csv").exists()
@@ -144,7 +186,9 @@ def test_python_takes_arrays_and_the_callers_own_classes():
     assert result.runs["evaluations"].tolist() == [4, 4, 31, 31]
     assert result.test is None and "Too few datasets" in shown("text/html")
     assert Path("out/compare_boxes.pdf").exists()
-    assert Notebook.read(Path("out/compare.ipynb")).quick["saved"] == comparison.SAVED
+    assert parameters()["saved"] and not list(Path("out").rglob("*.pickle"))
+    assert not Path("out/compare_metrics.csv").exists()  # an array has no classes
+    assert [json.loads(text)["agents"] for text in result.runs["parameters"]] == [3, 3, 30, 30]
     edited = run_comparison(data, {"few": Counting(5)}, 100, 2, Path("out"), k=2)
     assert edited.runs["evaluations"].tolist() == [6, 6]
 
@@ -205,6 +249,15 @@ def test_an_algorithm_that_never_evaluates_is_stopped():
         ("iris --algorithms mine.py:Needy", "Cannot make Needy()"),
         ("iris --algorithms mine.py:sys", "no search(problem, rng)"),
         ("iris --algorithms goa_ls", "Did you mean 'goa-ls'?"),
+        ("iris --algorithms sso(tp=2)", "SSO: tp must be"),
+        ("iris --algorithms sso --proposed so", "Did you mean 'sso'?"),
+        ("iris --sweep tp=0.1,0.2", "give --proposed"),
+        ("iris --proposed sso --sweep tp", "Sweep one setting"),
+        ("iris --proposed sso --sweep tp=0.5,3", "tp must be"),
+        ("iris --proposed sso --sweep pt=0.1,0.2", "Unknown parameter 'pt'"),
+        ("iris --start rows", "Unknown start"),
+        ("iris -k three", "k must be a whole number"),
+        ("a.csv b.csv --label-column x,y,z", "one for each of the 2 files"),
         ("irs", "Did you mean 'iris'?"),
         ("iris wine -k 2,3,4", "one for each of the 2"),
         ("iris --standardize", "Only files"),
@@ -238,3 +291,106 @@ def test_users_algorithms_differ_in_color_and_keep_it_between_figures():
     dots = [line for line in plots.box_plots(runs, {}).axes[0].lines if line.get_markersize() == 3]
     dots.sort(key=lambda line: line.get_ydata()[0])
     assert [dot.get_color() for dot in dots] == [line.get_color() for line in lines]
+
+
+def test_the_notebook_takes_text_and_refuses_a_misspelled_parameter():
+    given = {"data": "iris,wine", "k": "2,4", "algorithms": "sso(tp=0.5, agents=8),kmeans"}
+    given |= {"evaluations": 50, "seeds": 1, "options": {"bound_seconds": 0}, "out": "out"}
+    execute(TEMPLATE, Path("ran.ipynb"), given)
+    runs = read_runs("out/compare_runs.csv")
+    assert runs["k"].tolist() == [2, 2, 4, 4]
+    assert json.loads(runs["parameters"][0])["agents"] == 8
+    with pytest.raises(NotebookFailed, match="Did you mean 'seeds'"):
+        execute(TEMPLATE, Path("ran.ipynb"), given | {"seed": 2})
+
+
+def test_each_entrant_reports_the_start_that_it_had():
+    algorithms = ["goa", "sso(start='points')", "aco", "mine.py:Follower", "mine.py:Sampler"]
+    result = run("iris", algorithms, 1, start="box")
+    assert result.runs["start"].tolist() == ["box", "points", "own", "box", "points"]
+    assert "box: GOA, Follower" in result.findings[0]
+    assert run("iris", "goa,sso", 1, start="default").runs["start"].tolist() == ["box", "points"]
+    level = run("iris", ["goa", "mine.py:Follower"], 1)
+    expected = solve(load_dataset("iris").X, 3, "goa", max_evaluations=200, start="points")
+    assert level.runs["objective"][0] == expected.objective
+    assert level.caveats == []
+
+
+def test_agents_and_iterations_give_unequal_evaluations():
+    algorithms = ["mine.py:Sampler", "mine.py:Sampler(agents=4)", "mine.py:Fixed"]
+    result = run_comparison("iris", algorithms, None, 1, Path("out"), agents=30, iterations=500)
+    assert result.runs["algorithm"].tolist() == ["Sampler", "Sampler (agents=4)", "Fixed"]
+    assert result.runs["evaluations"].tolist() == [30 * 501, 4 * 501, 0]
+    assert "Sampler 15,030, Sampler (agents=4) 2,004" in result.caveats[-1]
+
+
+def test_each_file_has_its_own_label_column():
+    X = blobs("unused.csv", 0)
+    table = pd.DataFrame(X, columns=["x", "y"])
+    table.assign(kind=[1, 2] * 10).to_csv("a.csv", index=False)
+    table.assign(sort=[1, 2, 3, 4] * 5)[["sort", "x", "y"]].to_csv("b.csv", index=False)
+    result = run(["a.csv", "iris", "b.csv"], "kmeans", label_column="kind,sort", bound_seconds=0)
+    assert result.datasets[["features", "k"]].to_numpy().tolist() == [[2, 2], [4, 3], [2, 4]]
+
+
+def test_the_gap_is_to_the_best_known_value_only_where_the_bound_is_loose():
+    result = run(["iris", "wine"], "sso")
+    result.datasets.loc[1, "bound"] = 16_000
+    iris, wine = result.table["average"]
+    expected = [1 - bundled("iris").lower / iris, 1 - bundled("wine").upper / wine]
+    assert (result.table["average gap %"] / 100).tolist() == pytest.approx(expected)
+    assert "Wine" in result.gap_note and "Iris" not in result.gap_note
+
+
+def test_rank_sums_agree_with_scipy():
+    rivals = ["kmedian", "mine.py:Sampler", "sso(tp=0.69)"]
+    result = run(
+        ["iris", "wine"], {"new": "sso"} | {name: name for name in rivals}, 12, proposed="new"
+    )
+    for dataset, tests in result.wilcoxon.groupby("dataset"):
+        values = result.runs[result.runs["dataset"] == dataset].groupby("algorithm")["objective"]
+        own, *others = (values.get_group(name).round(3) for name in ["new", *tests["algorithm"]])
+        p = [mannwhitneyu(own, other, method="asymptotic").pvalue for other in others]
+        assert tests["p"].tolist() == pytest.approx(p, rel=0.02)
+        low, middle, high = sorted(tests["p"])
+        holm = np.maximum.accumulate([3 * low, 2 * middle, high]).clip(max=1)
+        assert sorted(tests["Holm p"]) == pytest.approx(holm)
+        assert tests["outcome"].iloc[[0, 2]].tolist() == ["loss", "tie"]
+    assert rank_sum([1, 1, 1], [2, 2, 2]) == (pytest.approx(2 / 20), True)  # of 20 ways to split
+    assert rank_sum([1] * 30, [1 + 1e-9] * 30)[0] == 1
+
+
+def test_class_metrics_agree_with_scikit_learn():
+    rng = np.random.default_rng(0)
+    for rows, classes, clusters in [(50, 3, 3), (200, 2, 7), (30, 1, 1), (30, 1, 3), (1, 1, 1)]:
+        truth, labels = rng.integers(classes, size=rows), rng.integers(clusters, size=rows)
+        scores = class_metrics(truth, labels)
+        assert scores["ari"] == pytest.approx(adjusted_rand_score(truth, labels))
+        assert scores["nmi"] == pytest.approx(normalized_mutual_info_score(truth, labels))
+    glass = run("glass", "kmedian", 1).runs
+    assert 45 < glass["plain_accuracy"].item() < 56  # the SSO paper's measure gives over 80
+
+
+def test_the_files_give_the_results_back():
+    data = {"NA": "iris", "=1": "wine", "007": "ruspini"}
+    algorithms = {"None": "sso", "pso": "pso", "+x": "mine.py:Flaky"}
+    result = run(data, algorithms, proposed="None", sweep="agents=8,9")
+    shutil.rmtree("out/.cache")
+    again = Comparison.read(Path("out"), "None")
+    pd.testing.assert_frame_equal(again.table, result.table, check_dtype=False)
+    assert again.findings == result.findings
+    assert again.files() == result.files()
+
+
+def test_a_report_is_written_even_if_every_run_fails():
+    result = swarmclust.compare("iris", "mine.py:Quitter", 50, 1, "out", proposed="Quitter")
+    assert len(result.failures) == 1 and "1 of 1 runs failed" in shown("text/html")
+
+
+def test_a_journals_row_has_one_precision_and_all_ties_in_bold():
+    table = pd.DataFrame({"dataset": "d", "algorithm": list("abcd")})
+    table["mean"] = [96.655481, 96.655479, 1234.5, np.nan]
+    table["score"] = [1, 3, 3, 2]
+    first, second = across(table, {"mean": min, "score": max}, {"score": ".1f"}).to_numpy().tolist()
+    assert first == ["d", "mean", Bold("96.6555"), Bold("96.6555"), "1,234.5000", "–"]
+    assert second == ["", "score", "1.0", Bold("3.0"), Bold("3.0"), "2.0"]

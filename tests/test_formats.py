@@ -1,4 +1,4 @@
-"""Verdicts, and tables in which text stays text."""
+"""Tables in which text stays text."""
 
 import csv
 import io
@@ -11,28 +11,9 @@ import pytest
 
 from swarmclust.files import HOME
 from swarmclust.report.formats import show, to_csv, to_html, to_latex
-from swarmclust.report.verdicts import verdict
 
 ODD = ["=1+1", "@SUM(A1)", "-2+3", "-2.5", "[a]_b & 100% $x$ #{}~^", r"\input{x}", "<b>*†"]
 TABLE = pd.DataFrame({"=name": ODD, "value": np.linspace(-1, 1, len(ODD))})
-
-
-@pytest.mark.parametrize(
-    ("ours", "printed", "metric", "expected"),
-    [
-        (100.5, 100, "sicd", "reproduced"),
-        (100.51, 100, "sicd", "not reproduced"),
-        (99.49, 100, "sicd", "better than published"),
-        (89, 90, "accuracy", "reproduced"),
-        (88.9, 90, "accuracy", "not reproduced"),
-        (0.911, 0.9, "cosine", "better than published"),
-        (0.89, 0.9, "f_measure", "reproduced"),
-        (np.nan, 1, "sicd", "not available"),
-        (1, np.nan, "sicd", "not published"),
-    ],
-)
-def test_the_one_rule(ours, printed, metric, expected):
-    assert verdict(ours, printed, metric) == expected
 
 
 def test_numbers_for_the_eye():
@@ -62,7 +43,10 @@ def test_html_shows_tags_as_text():
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 def test_odd_text_and_every_committed_table_compile(tmp_path):
     tables = [path.read_text(encoding="utf-8") for path in sorted(HOME.glob("figures/*.tex"))]
-    body = "\n".join([to_latex(TABLE, "50% of a_b", {}), *tables])
+    letters = "".join(map(chr, [*range(0x500), *range(0x1E00, 0x2300), 0x6570, 0x1F600]))
+    world = pd.DataFrame({"text": [letters[n : n + 20] for n in range(0, len(letters), 20)]})
+    ours = [to_latex(TABLE, "50% of a_b", {}, "a%b"), to_latex(world, "Ω ą Ж 数", {})]
+    body = "\n".join([*ours, *tables])
     (tmp_path / "all.tex").write_text(
         rf"\documentclass{{article}}\usepackage{{booktabs,longtable,pdflscape}}\begin{{document}}{body}"
         r"\end{document}",

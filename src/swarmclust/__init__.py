@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:  # what editors and type checkers see
     from swarmclust.bounds.certificate import Certificate as Certificate
     from swarmclust.bounds.certification import certify as certify
-    from swarmclust.comparison.race import compare as compare
+    from swarmclust.comparison.reporting import compare as compare
     from swarmclust.datasets import load_dataset as load_dataset
     from swarmclust.driver import Result as Result
     from swarmclust.driver import solve as solve
@@ -23,7 +23,7 @@ _HOMES = {
     "Result": "driver",
     "SwarmClustering": "estimator",
     "certify": "bounds.certification",
-    "compare": "comparison.race",
+    "compare": "comparison.reporting",
     "friedman": "stats",
     "load_dataset": "datasets",
     "objective_function": "problem",

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from swarmclust.algorithms import build
+from swarmclust.algorithms.settings import split_settings
 from swarmclust.budget import Budget, Stop, one_thread
 from swarmclust.checks import Array, Labels, check_count, check_data, check_k, check_number
 from swarmclust.objective import own_distances
@@ -71,6 +72,9 @@ def solve(
     data = check_data(X)
     if start is not None:
         parameters["start"] = start
+    if isinstance(algorithm, str):
+        algorithm, parameters = split_settings(algorithm, parameters)
+        start = parameters.get("start")
     method, usual_iterations = build(
         algorithm, check_k(data, k) * data.shape[1], preset, parameters
     )

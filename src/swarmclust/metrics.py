@@ -1,4 +1,4 @@
-"""The SSO paper's measures of a clustering. docs/algorithms.md gives the evidence for each."""
+"""Measures of a clustering: the SSO paper's, as docs/algorithms.md reads them, and ARI and NMI."""
 
 from typing import Any
 
@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 from scipy.sparse import csr_array
 from scipy.spatial.distance import pdist
+from scipy.special import comb, entr
 
 from swarmclust.checks import Array, Labels
 from swarmclust.objective import own_distances
@@ -19,6 +20,12 @@ METRICS = {
     "accuracy": "one-vs-rest accuracy",
     "plain_accuracy": "plain accuracy",
     "f_measure": "F measure",
+}
+CLASS_METRICS = {  # those that `compare` reports
+    "plain_accuracy": "plain accuracy %",
+    "f_measure": "F measure",
+    "ari": "ARI",
+    "nmi": "NMI",
 }
 
 
@@ -46,7 +53,8 @@ def average_cosine(X: Array, labels: Labels) -> float:
 
     That inner mean is the squared length of the cluster's mean unit vector, so no pair is formed.
     """
-    lengths, sizes = np.sqrt(np.vecdot(X, X)), np.bincount(labels)
+    lengths = np.sqrt(np.vecdot(X, X))
+    sizes = np.bincount(labels)
     shares = np.divide(1, lengths * sizes[labels], out=np.zeros(len(X)), where=lengths > 0)
     means = csr_array((shares, (labels, np.arange(len(X))))) @ X
     return float(np.vecdot(means, means)[sizes > 0].mean())
@@ -54,16 +62,43 @@ def average_cosine(X: Array, labels: Labels) -> float:
 
 def agreement(classes: NDArray[Any], labels: Labels) -> dict[str, float]:
     """Accuracy (in percent) and F measure, after matching clusters to classes one to one."""
-    # Not scikit-learn's `contingency_matrix`, whose import would take longer than a small job.
-    cells = tuple(np.unique(names, return_inverse=True)[1] for names in (classes, labels))
-    counts = csr_array((np.ones(len(labels)), cells)).toarray()  # (classes, clusters)
+    counts = _contingency(classes, labels)
     rows, columns = linear_sum_assignment(counts, maximize=True)
-    hits, total, kinds = counts[rows, columns], len(labels), len(counts)
-    found, wanted = counts.sum(axis=0)[columns], counts.sum(axis=1)[rows]
+    hits = counts[rows, columns]
+    total = len(labels)
+    kinds = len(counts)
+    found = counts.sum(axis=0)[columns]
+    wanted = counts.sum(axis=1)[rows]
     errors = (total - hits.sum()) + (found - hits).sum()  # false negatives and false positives
-    precision, recall = (hits / found).sum() / kinds, (hits / wanted).sum() / kinds
+    precision = (hits / found).sum() / kinds
+    recall = (hits / wanted).sum() / kinds
     return {
         "accuracy": float(100 * (1 - errors / (kinds * total))),  # (TP + TN)/n, over classes
         "plain_accuracy": float(100 * hits.sum() / total),
         "f_measure": float(2 * precision * recall / (precision + recall)),
     }
+
+
+def class_metrics(classes: NDArray[Any], labels: Labels) -> dict[str, float]:
+    """Each of `CLASS_METRICS`. NMI divides by the mean of the two entropies.
+
+    >>> round(class_metrics(np.array([0, 0, 1, 1]), np.array([1, 1, 0, 2]))["ari"], 3)
+    0.571
+    """
+    counts = _contingency(classes, labels)
+    tables = (counts, counts.sum(axis=1), counts.sum(axis=0))
+    pairs, class_pairs, cluster_pairs = (comb(table, 2).sum() for table in tables)
+    chance = class_pairs * cluster_pairs / max(1, comb(len(labels), 2))
+    most = (class_pairs + cluster_pairs) / 2
+    joint, *entropies = (entr(table / len(labels)).sum() for table in tables)
+    scores = agreement(classes, labels) | {  # two equal trivial partitions agree fully
+        "ari": (pairs - chance) / (most - chance) if most > chance else 1.0,
+        "nmi": 2 * (1 - joint / sum(entropies)) if sum(entropies) else 1.0,
+    }
+    return {name: float(scores[name]) for name in CLASS_METRICS}
+
+
+def _contingency(classes: NDArray[Any], labels: Labels) -> Array:
+    """The rows in each (class, cluster). Importing scikit-learn's would outlast a small job."""
+    cells = tuple(np.unique(names, return_inverse=True)[1] for names in (classes, labels))
+    return np.asarray(csr_array((np.ones(len(labels)), cells)).toarray())

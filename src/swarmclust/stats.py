@@ -59,6 +59,31 @@ def friedman(
     )
 
 
+def rank_sum(own: ArrayLike, rival: ArrayLike) -> tuple[float, bool]:
+    """Wilcoxon's two-sided rank-sum test: its p value, and whether `own` ranks lower.
+
+    It is exact below ten runs each, where ties would make the approximation too bold.
+    """
+    from scipy.stats import mannwhitneyu
+
+    ranks = tied_ranks(np.concatenate([own, rival], dtype=float), TIE_TOLERANCE)
+    first, second = np.split(ranks, [np.size(own)])
+    if np.ptp(ranks) == 0:
+        return 1.0, False
+    method = "exact" if min(len(first), len(second)) < 10 else "asymptotic"
+    p = mannwhitneyu(first, second, method=method).pvalue
+    return float(p), bool(first.mean() < second.mean())
+
+
+def holm(pvalues: ArrayLike) -> Array:
+    """The p values after Holm's correction."""
+    raw = np.asarray(pvalues, dtype=float)
+    order = raw.argsort()
+    adjusted = np.empty(len(raw))
+    adjusted[order] = np.maximum.accumulate(raw[order] * np.arange(len(raw), 0, -1)).clip(max=1)
+    return adjusted
+
+
 def tied_ranks(values: Array, tolerance: float) -> Array:
     """Average ranks, where a value ties with the lowest of its group if it is close to it."""
     from scipy.stats import rankdata
@@ -97,9 +122,6 @@ def _swapped_conover(differences: Array, statistic: float, spread: float, n: int
     if variance <= 0:
         raise ValueError("The swapped variance is not positive here; use the textbook form.")
     raw = 2 * t.sf(differences[pairs] / np.sqrt(variance), freedom)
-    order = raw.argsort()
-    holm = np.empty(len(raw))
-    holm[order] = np.maximum.accumulate(raw[order] * np.arange(len(raw), 0, -1)).clip(max=1)
     result = np.ones((k, k))
-    result[pairs] = result.T[pairs] = holm
+    result[pairs] = result.T[pairs] = holm(raw)
     return result

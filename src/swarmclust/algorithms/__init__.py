@@ -16,7 +16,7 @@ from swarmclust.algorithms.k_nm_pso import SimplexSwarm
 from swarmclust.algorithms.kmeans import KMeans
 from swarmclust.algorithms.kmedian import KMedian
 from swarmclust.algorithms.local_search import LocalSearch
-from swarmclust.algorithms.mealpy_adapter import MEALPY, Mealpy
+from swarmclust.algorithms.mealpy_adapter import MEALPY, optimizer_class
 from swarmclust.algorithms.parameters import check_parameters, takes
 from swarmclust.algorithms.pso import KMeansParticleSwarm, ParticleSwarm
 from swarmclust.algorithms.settings import split_settings
@@ -87,8 +87,8 @@ def build(
             settings |= PRESETS[preset].get(algorithm, {})
     iterations = settings.pop("iterations", None)
     if isinstance(algorithm, str) and algorithm.startswith(MEALPY):
-        return Mealpy(algorithm.removeprefix(MEALPY), parameters), USUAL_ITERATIONS
-    if isinstance(algorithm, str) and ".py" in algorithm:
+        algorithm = optimizer_class(algorithm.removeprefix(MEALPY))
+    elif isinstance(algorithm, str) and ".py" in algorithm:
         algorithm = load_class(algorithm)
     elif isinstance(algorithm, str):
         check_name("algorithm", algorithm, ALGORITHMS)

@@ -61,7 +61,7 @@ def all_settings(algorithm: Any, given: Mapping[str, Any]) -> str:
             if not name.startswith("_") and isinstance(value, int | float | str | np.number):
                 values[name] = value
         values |= given
-    return json.dumps(values, default=_plain, skipkeys=True)
+    return json.dumps(values, default=_plain, skipkeys=True, ensure_ascii=False)
 
 
 def _plain(value: Any) -> Any:

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from inspect import signature
 from pathlib import Path
@@ -10,22 +10,29 @@ from typing import Any
 
 import numpy as np
 
-from swarmclust.algorithms import ALGORITHMS, build
+from swarmclust.algorithms import ALGORITHMS
+from swarmclust.algorithms.mealpy_adapter import MEALPY
+from swarmclust.algorithms.parameters import takes
+from swarmclust.algorithms.settings import join_settings, split_settings
 from swarmclust.algorithms.user_file import UserFile, explain
 from swarmclust.checks import check_data, check_k, check_name
 from swarmclust.datasets import SOURCES, Dataset, load_dataset, title
 from swarmclust.experiment.grid import Method
 from swarmclust.report.names import label, plain_label
+from swarmclust.report.parameters import split
 from swarmclust.user_data.columns import brief
 from swarmclust.user_data.loading import load_file
 
 Entries = list[tuple[str | None, Any]]  # the name that the user gave, if any, and the item
+_BUILT_IN = {text.lower() for name in ALGORITHMS for text in (name, plain_label(name))}
 
 
 def entries(given: Any) -> Entries:
-    """One item, a list of them, or a mapping from names to them."""
+    """One item, comma-separated text, a list of items, or a mapping from names to them."""
     if isinstance(given, Mapping):
         return [(str(name), item) for name, item in given.items()]
+    if isinstance(given, str) and not os.path.isfile(given):  # noqa: PTH113  # of any length
+        given = split(given)
     return [(None, item) for item in (given if isinstance(given, list | tuple) else [given])]
 
 
@@ -35,38 +42,27 @@ def data_file(item: Any) -> Path | None:
     return Path(item).expanduser() if is_path else None
 
 
-def gather_data(
-    data: Entries, k: int | Sequence[int] | None, reading: dict[str, Any]
-) -> tuple[list[Dataset], list[str]]:
+def gather_data(data: Entries, k: Any, reading: dict[str, Any]) -> tuple[list[Dataset], list[str]]:
     """The datasets, and for each a note on how it was read."""
-    ks = list(k) if isinstance(k, Sequence) else [k] * len(data)
-    if len(ks) != len(data):
-        raise ValueError(f"Give one k, or one for each of the {len(data)} datasets, not {len(ks)}.")
     for option in reading:
         check_name("option", option, ["bound_seconds", *signature(load_file).parameters])
-    if reading and not any(data_file(item) for _, item in data):
+    files = sum(data_file(item) is not None for _, item in data)
+    if reading and not files:
         raise ValueError(f"Only files are read with {', '.join(reading)}, and none is given.")
+    counts = _one_each("k", k, len(data), "datasets")
+    columns = iter(_one_each("label column", reading.get("label_column"), files, "files"))
     datasets, notes, choices = [], [], []
-    for (name, item), count in zip(data, ks, strict=True):
-        note = ""
+    for (name, item), count in zip(data, counts, strict=True):
+        if isinstance(count, str) and count.isdecimal():
+            count = int(count)
         if path := data_file(item):
-            if not path.exists() and not path.suffix and len(path.parts) == 1:
-                check_name("dataset or file", str(item), SOURCES)
-            loaded = load_file(path, count, **reading)
-            dataset, names = loaded.dataset, [n for n in _endings(path) if n not in SOURCES]
-            size = f"{len(dataset.X):,} rows, k = {dataset.k}, columns {brief(dataset.features)}"
-            scaled = ", standardized" * bool(reading.get("standardize"))
-            note = " ".join([f"{size}{scaled}.", *loaded.notes])
+            dataset, note = _read(path, count, reading | {"label_column": next(columns)})
+            names = [ending for ending in _endings(path) if ending not in SOURCES]
         else:
-            dataset = load_dataset(item) if isinstance(item, str) else item
-            if not isinstance(dataset, Dataset):
-                if name is None and np.ndim(item) < 2 and not hasattr(item, "dtype"):
-                    raise ValueError("A list is a list of datasets: pass rows as a NumPy array.")
-                if count is None:
-                    raise ValueError("An array has no classes to count: give k.")
-                dataset = Dataset("data", item, None, count)
-            X, names = check_data(dataset.X), [dataset.name]
-            dataset = replace(dataset, X=X, k=check_k(X, dataset.k if count is None else count))
+            if name is None and isinstance(item, list | tuple | int | float) and np.ndim(item) < 2:
+                raise ValueError("A list is a list of datasets: pass rows as a NumPy array.")
+            dataset, note = _in_memory(item, count), ""
+            names = [dataset.name]
         datasets.append(dataset)
         notes.append(note)
         choices.append([name] if name else names)
@@ -74,40 +70,130 @@ def gather_data(
     return [replace(d, name=name) for d, name in zip(datasets, names, strict=True)], notes
 
 
-def gather_methods(algorithms: Entries, evaluations: int) -> list[Method]:
-    """The methods, each built once here so that a fault shows before any run starts."""
-    taken = {text.lower() for name in ALGORITHMS for text in (name, plain_label(name))}
-    own: Any
-    owns, choices = [], []
+def gather_methods(algorithms: Entries, rules: dict[str, Any], agents: int | None) -> list[Method]:
+    """A method per entry, under the race's `rules` unless its own settings say otherwise."""
+    methods, choices = [], []
     for name, item in algorithms:
-        if isinstance(item, str) and ".py" not in item:
-            check_name("algorithm", item, [*ALGORITHMS, "FILE.py:Class"])
-            own, names = (None, [item]) if name in (None, item) else (ALGORITHMS[item], [name])
-        elif isinstance(item, str):
-            own = UserFile.read(item)
-            names = [own.name, *(f"{ending}:{own.name}" for ending in _endings(Path(own.file)))]
-        else:
-            own, names = item, [getattr(item, "__name__", type(item).__name__)]
-        if own is not None:
-            _try_building(own, names[0])
-            names = [f"{n} (own)" if n.lower() in taken else n for n in ([name] if name else names)]
-        elif [item] in choices:
-            continue
-        owns.append(own)
+        own, settings, names = _entrant(item)
+        if name and name != item:
+            names = [name]
+        if names[0] != own:  # only a built-in may go by its name
+            names = [f"{n} (own)" if n.lower() in _BUILT_IN else n for n in names]
+        if agents is not None and _takes_agents(own) and "pop_size" not in settings:
+            settings = {"agents": agents} | settings
+        methods.append(Method("", own=own))
+        methods[-1].settings = rules | settings
         choices.append([n.lstrip("_") or "own" for n in names])  # legends leave out "_Name"
-    settings = {"max_evaluations": evaluations}
-    names = _distinct(choices, label)
-    return [Method(n, own=own, **settings) for n, own in zip(names, owns, strict=True)]
+    for method, name in zip(methods, _distinct(choices, label), strict=True):
+        method.algorithm = name
+        _try_building(method)
+    return methods
 
 
-def _try_building(own: Any, name: str) -> None:
-    algorithm = own.load() if isinstance(own, UserFile) else own
-    if not callable(getattr(algorithm, "search", None)):
-        raise ValueError(f"{name} is not an algorithm: it has no search(problem, rng).")
+def without_repeats(algorithms: Entries) -> Entries:
+    """The same text, entered twice, runs once."""
+    return [
+        entry
+        for place, entry in enumerate(algorithms)
+        if not isinstance(entry[1], str) or entry not in algorithms[:place]
+    ]
+
+
+def find_proposed(proposed: str, algorithms: Entries, methods: list[Method]) -> Method:
+    """The method that has this name, or that was entered as this text."""
+    known: dict[str, Method] = {}
+    for (_, item), method in zip(algorithms, methods, strict=True):
+        if isinstance(item, str):
+            known[item] = method
+            known.setdefault(split_settings(item)[0], method)
+    for method in methods:
+        known[method.algorithm] = known[plain_label(method.algorithm)] = method
+    check_name("proposed algorithm", proposed, known)
+    return known[proposed]
+
+
+def swept(method: Method, sweep: str) -> list[Method]:
+    """The method at each value of a `sweep` such as "tp=0.1,0.3,0.5"."""
+    name, _, text = (part.strip() for part in sweep.partition("="))
     try:
-        build(algorithm, 1, None, {})
+        values = split_settings(f"sweep({name}=[{text}])")[1][name]
+    except (ValueError, KeyError):
+        values = []
+    if len(values) < 2 or not all(isinstance(value, int | float) for value in values):
+        raise ValueError(f"Sweep one setting over numbers, as in tp=0.1,0.3,0.5, not {sweep!r}.")
+    methods = []
+    for value in dict.fromkeys(values):
+        methods.append(Method(method.algorithm, own=method.own, variant=f"{name}={value}"))
+        methods[-1].settings = method.settings | {name: value}
+        _try_building(methods[-1])
+    return methods
+
+
+def _one_each(kind: str, given: Any, count: int, items: str) -> list[Any]:
+    """One value for all items, or a list with one for each. A blank leaves the default."""
+    if isinstance(given, str) and "," in given and count > 1:
+        given = [part.strip() or None for part in given.split(",")]
+    values = list(given) if isinstance(given, list | tuple | range) else [given] * count
+    if len(values) != count:
+        raise ValueError(f"Give one {kind}, or one for each of the {count} {items}, not {given}.")
+    return values
+
+
+def _read(path: Path, k: int | None, reading: dict[str, Any]) -> tuple[Dataset, str]:
+    if not path.exists() and not path.suffix and len(path.parts) == 1:
+        check_name("dataset or file", str(path), SOURCES)
+    loaded = load_file(path, k, **reading)
+    dataset = loaded.dataset
+    columns = brief(dataset.features)
+    note = f"{len(dataset.X):,} rows, k = {dataset.k}, columns {columns}"
+    note += ", standardized." if reading.get("standardize") else "."
+    return dataset, " ".join([note, *loaded.notes])
+
+
+def _in_memory(item: Any, k: int | None) -> Dataset:
+    dataset = load_dataset(item) if isinstance(item, str) else item
+    if not isinstance(dataset, Dataset):
+        if k is None:
+            raise ValueError("An array has no classes to count: give k.")
+        dataset = Dataset("data", item, None, k)
+    X = check_data(dataset.X)
+    return replace(dataset, X=X, k=check_k(X, dataset.k if k is None else k))
+
+
+def _entrant(item: Any) -> tuple[Any, dict[str, Any], list[str]]:
+    """What runs, its written settings, and the names that it could go by, shortest first."""
+    if not isinstance(item, str):
+        return item, {}, [getattr(item, "__name__", type(item).__name__)]
+    text, settings = split_settings(item)
+    own: str | UserFile = text
+    if text.startswith(MEALPY):
+        names = [text.removeprefix(MEALPY), text]
+    elif ".py" in text:
+        own = UserFile.read(text)
+        names = [own.name, *(f"{ending}:{own.name}" for ending in _endings(Path(own.file)))]
+    else:
+        check_name("algorithm", text, [*ALGORITHMS, "FILE.py:Class", "mealpy:Name"])
+        names = [text]
+    if settings:
+        names.insert(1, label(names[0], join_settings(settings)))
+    return own, settings, names
+
+
+def _takes_agents(own: Any) -> bool:
+    if isinstance(own, str):
+        return True
+    return takes(own.load() if isinstance(own, UserFile) else own, "agents")
+
+
+def _try_building(method: Method) -> None:
+    """So that a fault shows before any run starts."""
+    try:
+        method.resolved(1, 1.0)
+    except ValueError as error:
+        raise ValueError(f"{plain_label(method.algorithm)}: {error}") from error
     except (Exception, SystemExit) as error:
-        raise ValueError(f"Cannot make {name}(): {explain(error, own)}.") from error
+        reason = explain(error, method.own)
+        raise ValueError(f"Cannot make {method.algorithm}(): {reason}.") from error
 
 
 def _endings(path: Path) -> list[str]:
@@ -116,11 +202,11 @@ def _endings(path: Path) -> list[str]:
     return [Path(*parts[start:]).as_posix() for start in reversed(range(len(parts)))]
 
 
-def _distinct(choices: Iterable[list[str]], printed: Callable[[str], str]) -> list[str]:
+def _distinct(choices: Sequence[list[str]], printed: Callable[[str], str]) -> list[str]:
     """For each list its first name that no other list has; failing that, its first, numbered."""
-    lists, chosen = list(choices), dict[str, str]()
-    counts = Counter(printed(name) for names in lists for name in names)
-    for names in lists:
+    counts = Counter(printed(name) for names in choices for name in names)
+    chosen: dict[str, str] = {}
+    for names in choices:
         name = stem = next((n for n in names if counts[printed(n)] == 1), names[0])
         number = 1
         while printed(name) in chosen:

@@ -17,6 +17,7 @@ from swarmclust.checks import Array
 from swarmclust.driver import solve
 from swarmclust.files import PACKAGE
 from swarmclust.objective import assign
+from swarmclust.problem import STARTS
 
 _MODULES = (
     "checks",
@@ -77,7 +78,9 @@ def _outcome(task: Task) -> str:
     X, algorithm = task.X, task.algorithm
     algorithm = algorithm.load() if isinstance(algorithm, UserFile) else deepcopy(algorithm)
     given = dict(task.settings)
-    rules = {name: given.pop(name) for name in (*LIMITS, "start") if name in given}
+    rules = {name: given.pop(name) for name in LIMITS if name in given}
+    if given.get("start") in STARTS:  # for `problem.population`, as well as for the constructor
+        rules["start"] = given["start"]
     algorithm, _ = build(algorithm, task.k * X.shape[1], None, given)
     parameters = all_settings(algorithm, given)  # before the run can change them
     started = thread_time()  # the process's CPU time, less any other runs on a Dask worker

@@ -1,31 +1,32 @@
 """A table as CSV, LaTeX and HTML. In each of them, text stays text."""
 
 import html
+import json
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
 from math import floor, isfinite, log10
 from numbers import Integral, Real
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from swarmclust.report.latex import as_latex
+
 Formats = Mapping[str, str]  # a column's name, and the format of its numbers, such as "+.2f"
 
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?%?")
-_LATEX = str.maketrans(
-    {mark: "\\" + mark for mark in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "\n": " ", "\r": " "}
-    | {"[": "{[}", "*": "{*}", "−": "$-$"}  # after \\, a bare [ or * would be its option
-    | {
-        sign: f"$\\{name}$"
-        for sign, name in zip(
-            "αβγδΔλρ≤≥≈",
-            ("alpha", "beta", "gamma", "delta", "Delta", "lambda", "rho", "leq", "geq", "approx"),
-            strict=True,
-        )
-    }
-)
+
+
+@dataclass(frozen=True)
+class Bold:
+    """A cell that LaTeX and HTML set in bold."""
+
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
 
 
 def show(value: Any, form: str | None = None) -> str:
@@ -57,49 +58,58 @@ def to_csv(table: pd.DataFrame) -> str:
     return safe.to_csv(index=False, lineterminator="\n")
 
 
-def to_latex(table: pd.DataFrame, caption: str, formats: Formats) -> str:
-    """A longtable, for a document that loads booktabs and longtable.
+def from_csv(path: Path, texts: Collection[str]) -> pd.DataFrame:
+    """A table that `to_csv` wrote. All columns but `texts` hold numbers or lists, read exactly."""
+    table = pd.read_csv(path, dtype=object, keep_default_na=False)
+    for name, cells in table.items():
+        table[name] = cells.map(_original if name in texts else lambda c: json.loads(c or "NaN"))
+    return table
+
+
+def to_latex(table: pd.DataFrame, caption: str, formats: Formats, name: str = "") -> str:
+    """A longtable with the label tab:`name`, for a document that loads booktabs and longtable.
 
     A wide one is set smaller, and on its side if the document also loads pdflscape.
     """
     cells = _shown(table, formats)
     widths = [max(len(str(cell)) for cell in c) for c in zip(table.columns, *cells, strict=True)]
-    prose, width = [w > 40 for w in widths], sum(min(w, 40) + 2 for w in widths)
+    prose = [width > 40 for width in widths]
+    width = sum(min(width, 40) + 2 for width in widths)
     size = "footnotesize" if width <= 85 else "scriptsize" if width <= 150 else "tiny"
-    turn = [
-        rf"\ifdefined\landscape\{edge}{{landscape}}\fi" * (width > 95) for edge in ("begin", "end")
-    ]
     columns = "".join(
         rf"p{{{0.55 / sum(prose):.2f}\linewidth}}" if wraps else "r" if numeric else "l"
         for wraps, numeric in zip(prose, _numeric(table), strict=True)
     )
-    header, *rows = (
-        " & ".join(str(cell).translate(_LATEX) for cell in row) + r" \\"
-        for row in (table.columns, *cells)
-    )
-    head = [r"\toprule", header, r"\midrule"]
-    return "\n".join(
-        [
-            rf"{turn[0]}{{\{size}\setlength{{\tabcolsep}}{{3pt}}",
-            rf"\begin{{longtable}}{{{columns}}}",
-            rf"\caption{{{caption.translate(_LATEX)}}} \\",
-            *head,
-            r"\endfirsthead",
-            *head,
-            r"\endhead",
-            *rows,
-            r"\bottomrule",
-            f"\\end{{longtable}}}}{turn[1]}\n",
-        ]
-    )
+    label = rf"\label{{tab:{re.sub('[^A-Za-z0-9_]', '-', name)}}}" if name else ""
+    head = [r"\toprule", _latex_row(table.columns), r"\midrule"]
+    grouped = any(row[0] == "" for row in cells)  # such a row continues the one above
+    body: list[str] = []
+    for row in cells:
+        if grouped and body:
+            body[-1] += r" \midrule" if row[0] else "*"  # no page break within a group
+        body.append(_latex_row(row))
+    lines = [
+        rf"{{\{size}\setlength{{\tabcolsep}}{{3pt}}",
+        rf"\begin{{longtable}}{{{columns}}}",
+        rf"\caption{{{as_latex(caption)}}}{label} \\",
+        *(*head, r"\endfirsthead", *head, r"\endhead"),
+        *body,
+        r"\bottomrule",
+        r"\end{longtable}}",
+    ]
+    if width > 95:
+        lines.insert(0, r"\ifdefined\landscape\begin{landscape}\fi")
+        lines.append(r"\ifdefined\landscape\end{landscape}\fi")
+    return "\n".join(lines) + "\n"
 
 
 def to_html(table: pd.DataFrame, caption: str, formats: Formats) -> str:
     sides = ["" if numeric else ' style="text-align:left"' for numeric in _numeric(table)]
 
     def row(tag: str, cells: Any) -> str:
-        pairs = zip(sides, cells, strict=True)
-        return "<tr>" + "".join(f"<{tag}{s}>{as_html(c)}</{tag}>" for s, c in pairs) + "</tr>\n"
+        texts = [f"<b>{as_html(c)}</b>" if isinstance(c, Bold) else as_html(c) for c in cells]
+        pairs = zip(sides, texts, strict=True)
+        return "<tr>" + "".join(f"<{tag}{side}>{text}</{tag}>" for side, text in pairs) + "</tr>\n"
 
     body = "".join(row("td", cells) for cells in _shown(table, formats))
     return (
@@ -117,9 +127,17 @@ def as_html(text: Any) -> str:
     return html.escape(str(text), quote=False).replace("$", "<span>$</span>")
 
 
-def _shown(table: pd.DataFrame, formats: Formats) -> list[list[str]]:
+def _shown(table: pd.DataFrame, formats: Formats) -> list[list[str | Bold]]:
     forms = [formats.get(column) for column in table.columns]
-    return [list(map(show, row, forms)) for row in table.itertuples(index=False)]
+    return [
+        [c if isinstance(c, Bold) else show(c, form) for c, form in zip(row, forms, strict=True)]
+        for row in table.itertuples(index=False)
+    ]
+
+
+def _latex_row(cells: Iterable[Any]) -> str:
+    texts = [rf"\textbf{{{as_latex(c)}}}" if isinstance(c, Bold) else as_latex(c) for c in cells]
+    return " & ".join(texts) + r" \\"
 
 
 def _numeric(table: pd.DataFrame) -> list[bool]:
@@ -134,3 +152,8 @@ def inert(cell: Any) -> Any:
     """A cell that no spreadsheet runs as a formula."""
     runs = isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@"))
     return f"'{cell}" if runs and not _NUMBER.fullmatch(cell.strip()) else cell
+
+
+def _original(cell: str) -> str | None:
+    """The text that `inert` made this cell of. None for an empty one."""
+    return cell[1:] if cell.startswith("'") and inert(cell[1:]) == cell else cell or None

@@ -43,12 +43,17 @@ class Page:
         name: str | None = None,
         formats: Formats | None = None,
         show: bool = True,
+        printed: pd.DataFrame | None = None,
     ) -> None:
-        """Save the columns of `table` as CSV and LaTeX, and show them. Its index is left out."""
+        """Save the columns of `table` as CSV and LaTeX, and show them. Its index is left out.
+
+        printed: another layout of the table, for the page and for LaTeX.
+        """
         stem, forms = name or self.name, {**FORMATS, **(formats or {})}
         text = to_csv(table)
         caption = self._caption(caption, text)
-        files = {f"{stem}.csv": text, f"{stem}.tex": to_latex(table, caption, forms)}
+        table = table if printed is None else printed
+        files = {f"{stem}.csv": text, f"{stem}.tex": to_latex(table, caption, forms, stem)}
         if show:
             html, plain = to_html(table, caption, forms), to_text(table.head(12), forms)
         else:

@@ -1,5 +1,6 @@
 """The one theme, and how a figure is saved."""
 
+import warnings
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
 
 from swarmclust.files import write_whole
 
@@ -16,6 +18,8 @@ PALETTE = [
     *("#0173B2", "#DE8F05", "#029E73", "#D55E00", "#CC78BC"),
     *("#CA9161", "#FBAFE4", "#949494", "#ECE133", "#56B4E9"),
 ]
+# For names in the scripts that DejaVu Sans lacks: the usual fonts of Linux, Windows and macOS.
+EAST_ASIAN_FONTS = ("Noto Sans CJK JP", "Microsoft YaHei", "Malgun Gothic", "Arial Unicode MS")
 # Matplotlib's copies of seaborn's styles, since importing seaborn takes seconds.
 STYLE: list[Any] = [
     "seaborn-v0_8-whitegrid",
@@ -25,7 +29,6 @@ STYLE: list[Any] = [
         "axes.labelsize": 8.6,
         "axes.prop_cycle": f"cycler(color={PALETTE})",
         "axes.titlesize": 8.6,
-        "font.family": "DejaVu Sans",
         "font.size": 8.6,
         "grid.color": "0.92",
         "image.cmap": "viridis",
@@ -40,7 +43,8 @@ def panels(
     count: int = 1, columns: int = 1, height: float = 3.0, **shared: bool
 ) -> tuple[Figure, list[Axes]]:
     """A themed figure with `count` axes in `columns` columns, each row `height` inches high."""
-    matplotlib.style.use(STYLE)
+    installed = [name for name in EAST_ASIAN_FONTS if name in fontManager.get_font_names()]
+    matplotlib.style.use([*STYLE, {"font.family": ["DejaVu Sans", *installed]}])
     columns = min(columns, count)
     rows = -(-count // columns)
     figure = Figure(figsize=(WIDTH, height * rows), layout="constrained")
@@ -53,9 +57,11 @@ def panels(
 def render(figure: Figure) -> tuple[bytes, bytes]:
     """A figure as PNG and as PDF, with no date in them."""
     png, pdf = BytesIO(), BytesIO()
-    figure.savefig(png, format="png", dpi=150, metadata={"Software": None})
-    figure.set_layout_engine("none")  # laid out once is enough, and halves the time
-    figure.savefig(pdf, format="pdf", dpi=200, metadata={"CreationDate": None})
+    with warnings.catch_warnings():  # the figure itself shows a box for each missing character
+        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
+        figure.savefig(png, format="png", dpi=150, metadata={"Software": None})
+        figure.set_layout_engine("none")  # laid out once is enough, and halves the time
+        figure.savefig(pdf, format="pdf", dpi=200, metadata={"CreationDate": None})
     return png.getvalue(), pdf.getvalue()
 
 
