@@ -297,7 +297,9 @@ def test_figure_3_draws_the_printed_values_and_figure_4_gives_them_no_dagger(exe
 @pytest.mark.parametrize("datasets", ["vowel", "iris", "FILE,iris"])
 def test_claims_are_not_tested_without_their_datasets(datasets, execute, tmp_path):
     file = tmp_path / "mine.csv"
-    file.write_text("a,b\n" + "".join(f"{i % 7},{i * i % 11}\n" for i in range(30)))
+    pd.DataFrame(np.random.default_rng(0).random((30, 2)), columns=["a", "b"]).to_csv(
+        file, index=False
+    )
     chosen = datasets.replace("FILE", f"{file}(k=2)")
     for name in [*WITH_CLAIMS, "table04"]:
         notebook = execute(name, datasets=chosen, seeds=1, budget=0.01)
