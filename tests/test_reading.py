@@ -55,6 +55,10 @@ WITH_HEADER = {
     "quoted decimal commas": FRAME.to_csv(index=False, decimal=","),
     "spaces and decimal commas": german(CLEAN).replace(";", " "),
     "all quoted": FRAME.to_csv(index=False, quoting=1),
+    "spaces, decimal commas and quotes": beside("town", ['"a, b"'] * 5)
+    .replace(",", " ")
+    .replace(".", ",")
+    .replace("a  b", "a, b"),
     "bom": CLEAN.encode("utf-8-sig"),
     "utf-16": CLEAN.replace(",", "\t").encode("utf-16"),
     "cp1252": german(CLEAN).encode("cp1252"),
@@ -182,12 +186,14 @@ def test_small_files(read, content, options, expected):
         (BODY.replace("5.1,3.5,-1.4", "5.1"), "line 1"),
         ("oops,1.5\n2.5,3.5\n4.5,5.5\n", "line 1, column 1: 'oops'"),
         (CLEAN.replace("3.2", "3,2"), "line 4 has 4 fields where the table has 3"),
-        (CLEAN.replace("3.2,", "").replace(",", " "), "line 4.*missing"),
+        (CLEAN.replace("3.2,", "").replace(",", " "), "line 4.*too few fields"),
         (german(CLEAN).replace("3,2", "3.2"), "line 4, column 'width'.*--decimal"),
         (german(CLEAN).replace("3,2", "3.210"), "line 4, column 'width'.*--decimal"),
         ("x;y\n1.234;1\n987;2\n", "line 2, '1.234'.*--decimal"),
         ("x\ty\n1,234\t1\n987\t2\n", "line 2, '1,234'.*--decimal"),
         ("x\n1,5\n2,5\n", "one number or two.*--sep comma"),
+        (pd.DataFrame(np.arange(40).reshape(20, 2) ** 2).to_csv(index=False, sep=";"), "--header"),
+        ("x,y,z,note\nUlm,1.5\nHof,2,3,a\nAue,4,5,b\nKiel,4,5,b\n", "line 2"),
         ("1,05\n2,50\n", "one number or two"),
         ("1,2\n3,4\n5,6\n", "one number or two.*--sep comma"),
         ("68,905\n70,120\n", "one number or two"),

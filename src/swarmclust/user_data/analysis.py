@@ -90,6 +90,11 @@ def analyze(
 
     certify: prove a lower bound at the k that is kept, within `time_limit` seconds.
     progress: called often, with a line that says how far the work is.
+
+    >>> from swarmclust.files import DATA
+    >>> from swarmclust.user_data.loading import load_file
+    >>> analyze(load_file(DATA / "ruspini.csv"), range(2, 7)).sizes
+    [23, 20, 17, 15]
     """
     data, notes = file.dataset, list(file.notes)
     X, counts = data.X, [data.k] if ks is None else list(ks)

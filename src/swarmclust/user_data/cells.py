@@ -1,38 +1,26 @@
-"""Read a table's cells as numbers, a block of rows at a time, and set its totals aside."""
+"""Read a table's cells as numbers, a block of rows at a time, and set aside what is not data."""
 
 import re
 from collections.abc import Callable
-from enum import IntEnum
 from itertools import compress, islice
 
 import numpy as np
 from numpy.typing import NDArray
 
 from swarmclust.checks import MAX_MAGNITUDE, MAX_ROWS, Array, check_count
-from swarmclust.user_data.layout import Table
-from swarmclust.user_data.numerals import is_missing, is_quantity, marks, tidy, to_numbers
+from swarmclust.user_data.layout import COMMENT, Table
+from swarmclust.user_data.numerals import Kind, kind_of, tidy, to_numbers
 
 BLOCK_CELLS = 2_000  # few enough to stay in the processor's cache
 # What a row of totals is called: for certain; at the end of a table; and if its numbers add up.
-TOTAL = re.compile(r"(?i)(grand )?totals?\W*|.*\bsub[- ]?totals?\b.*|(zwischen)?summe\W*")
+TOTAL = re.compile(r"(grand )?totals?\W*|.*\bsub[- ]?totals?\b.*|(zwischen)?summe\W*")
 CLOSING = re.compile(rf"{TOTAL.pattern}|(sum|gesamt|mean|average)\W*")
-MAYBE_TOTAL = re.compile(r"total|sum|gesamt|ergebnis|mean|average|\ball\b")  # in lower case
+MAYBE_TOTAL = ("total", "sum", "gesamt", "ergebnis", "mean", "average", "\nall\n")
 
 
-class Kind(IntEnum):
-    """What a cell holds."""
-
-    NUMBER = 0
-    GAP = 1
-    WORD = 2
-    QUANTITY = 3  # a number with a unit or a sign, or one that is too large
-    MISSPELLED = 4  # a number with the other decimal mark
-
-
-def _kind(cell: str) -> Kind:
-    if is_quantity(cell):
-        return Kind.MISSPELLED if marks(cell) and "e" not in cell.lower() else Kind.QUANTITY
-    return Kind.GAP if is_missing(cell) else Kind.WORD
+def _may_be_total(text: str) -> bool:
+    text = f"\n{text.lower()}\n"
+    return any(word in text for word in MAYBE_TOTAL)
 
 
 class Cells:
@@ -40,30 +28,31 @@ class Cells:
 
     def __init__(self, table: Table, label: int | None, progress: Callable[[str], None]) -> None:
         self.table = table
-        self.asides = list(table.titles)  # the rows that are not data
+        self.skipped = list(table.titles)
         self.classes: list[str] = []  # the cells of the column `label`
         self.marked: dict[int, str] = {}  # the lines that may be totals, and what they are called
         lines, count = [], 0
         values: list[list[Array]] = [[] for _ in range(table.width)]
         kinds: list[list[NDArray[np.int8]]] = [[] for _ in range(table.width)]
-        records = table.records(self.asides)
-        while block := list(islice(records, max(BLOCK_CELLS // table.width, 100))):
+        rows = table.rows()
+        while block := list(islice(rows, max(BLOCK_CELLS // table.width, 100))):
             count = check_count("the number of rows", count + len(block), high=MAX_ROWS)
             progress(f"read {count:,} rows")
-            numbers, rows = zip(*block, strict=True)
+            numbers, records = zip(*block, strict=True)
             lines.append(np.array(numbers))
-            for place, cells in enumerate(zip(*rows, strict=True)):
+            for place, cells in enumerate(zip(*records, strict=True)):
                 values[place].append(to_numbers(cells, table.decimal, table.thousands))
                 kinds[place].append(self._sort_out(cells, values[place][-1], numbers))
                 if place == label:
-                    self.classes += map(
-                        {cell: tidy(cell) for cell in set(cells)}.__getitem__, cells
-                    )
-        if not lines:
-            raise ValueError("it has no rows of data.")
+                    shared = {cell: tidy(cell) for cell in set(cells)}
+                    self.classes += [shared[cell] for cell in cells]
+            for row in np.flatnonzero(np.all([blocks[-1] for blocks in kinds], axis=0)):
+                line, record = block[row]  # it has no number
+                if record == table.header or COMMENT.match(record[0]):
+                    self.skipped.append(line)
         self.lines = np.concatenate(lines)
         self.values = [np.concatenate(values.pop(0)) for _ in range(table.width)]
-        self.kinds = [np.concatenate(blocks) for blocks in kinds]
+        self.kinds = np.array([np.concatenate(blocks) for blocks in kinds])
 
     def _sort_out(
         self, cells: tuple[str, ...], values: Array, lines: tuple[int, ...]
@@ -72,38 +61,45 @@ class Cells:
         kinds = np.zeros(len(cells), dtype=np.int8)
         if (bad := ~(np.abs(values) <= MAX_MAGNITUDE)).any():
             others = list(compress(cells, bad.tolist()))
-            known = {cell: _kind(cell) for cell in set(others)}
-            kinds[bad] = list(map(known.__getitem__, others))
+            known = {cell: kind_of(cell) for cell in set(others)}
+            kinds[bad] = np.frombuffer(bytes(map(known.__getitem__, others)), np.int8)
             values[bad] = np.nan
-            if MAYBE_TOTAL.search("\n".join(known).lower()):
-                pairs = zip(lines, cells, strict=True)
-                self.marked |= {
-                    n: tidy(cell) for n, cell in pairs if MAYBE_TOTAL.search(cell.lower())
-                }
+            if _may_be_total("\n".join(known)):
+                names = zip(lines, cells, strict=True)
+                self.marked |= {n: tidy(name).lower() for n, name in names if _may_be_total(name)}
         return kinds
 
-    def skip_totals(self, inner: bool) -> None:
-        """Set aside the rows that are labelled as totals: at the end and, if `inner`, anywhere."""
-        rows = np.searchsorted(self.lines, sorted(self.marked)).tolist()
-        names = {row: self.marked[self.lines[row]] for row in rows}
-        data = np.ones(len(self.lines), dtype=bool)
+    def set_aside(self, subtotals: bool) -> None:
+        """Remove comments, repeats of the header, remarks and totals at the end, and subtotals."""
+        data = ~np.isin(self.lines, self.skipped)
+        names = list(self.marked.values())
         for row in range(len(data) - 1, 0, -1):
-            if not CLOSING.fullmatch(names.get(row, "")) or [*names.values()].count(names[row]) > 1:
+            name = self.marked.get(self.lines[row], "")
+            kinds = self.kinds[:, row]
+            remark = len(kinds) > 1 and kinds[kinds != Kind.GAP].tolist() == [Kind.WORD]
+            if (
+                data[row]
+                and not remark
+                and not (CLOSING.fullmatch(name) and names.count(name) == 1)
+            ):
                 break
             data[row] = False
-        if inner and rows:
-            data[[row for row in rows if TOTAL.fullmatch(names[row])]] = False
-            data[rows] &= ~self._are_sums(rows)
+        if subtotals and self.marked:
+            rows = np.searchsorted(self.lines, list(self.marked))
+            data[rows] &= [not TOTAL.fullmatch(name) for name in names]
+            data[np.sort(rows)] &= ~self._are_sums(np.sort(rows))
+        if not data.any():
+            raise ValueError("it has no rows of data.")
         if not data.all():
-            self.asides += [(line, [self.marked[line]]) for line in self.lines[~data].tolist()]
+            self.skipped = sorted({*self.skipped, *self.lines[~data].tolist()})
             self.lines = self.lines[data]
             self.values = [values[data] for values in self.values]
-            self.kinds = [kinds[data] for kinds in self.kinds]
+            self.kinds = self.kinds[:, data]
             self.classes = list(compress(self.classes, data))
 
-    def _are_sums(self, rows: list[int]) -> NDArray[np.bool_]:
-        """Whether most numbers in each row are the sum of its group above, or of all groups."""
-        has_group = np.diff([-1, *rows]) > 2
+    def _are_sums(self, rows: NDArray[np.intp]) -> NDArray[np.bool_]:
+        """Whether most numbers in each row are the sum of its group above, or of all above."""
+        has_group = np.diff(rows, prepend=-1) > 2
         fitting, stated = np.zeros(len(rows)), np.zeros(len(rows))
         for column in map(np.nan_to_num, self.values):
             claim = column[rows]
@@ -112,7 +108,7 @@ class Cells:
             group = np.isclose(np.diff(running, prepend=0), claim, rtol=1e-3) & has_group
             fitting += (group | np.isclose(running, claim, rtol=1e-3)) & (claim != 0)
             stated += claim != 0
-        return (fitting > 0) & (2 * fitting >= stated) & (np.array(rows) > 1)
+        return (fitting > 0) & (2 * fitting >= stated) & (rows > 1)
 
     def numbers(self, place: int) -> Array:
         """A column without its gaps and words."""
@@ -120,7 +116,5 @@ class Cells:
 
     def quote(self, row: int, place: int) -> tuple[str, str]:
         """Where a cell is, and its text. For messages: it reads the file again."""
-        line, cells = next(self.table.rows(int(self.lines[row])))
-        name = self.table.names[place]
-        column = name if name == f"column {place + 1}" else f"column {name!r}"
-        return f"line {line}, {column}", "".join(cells[place : place + 1]).strip()[:40]
+        line, cells = next(self.table.rows(self.lines[row]))
+        return f"line {line}, {self.table.title(place)}", cells[place].strip()[:40]

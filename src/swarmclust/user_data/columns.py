@@ -3,13 +3,13 @@
 import re
 from collections.abc import Sequence
 from difflib import get_close_matches
-from itertools import islice
 
 import numpy as np
 
 from swarmclust.checks import Array
-from swarmclust.user_data.cells import Cells, Kind
+from swarmclust.user_data.cells import Cells
 from swarmclust.user_data.layout import Table
+from swarmclust.user_data.numerals import Kind
 
 CLASS_NAME = re.compile(r"(true |class )?labels?|class(es| id)?|species|target")
 INDEX_NAME = re.compile(r"index|idx|row( ?(no|number|names?))?|no|nr|#")
@@ -51,8 +51,8 @@ def find_places(table: Table, name: str) -> list[int]:
 
 def ends(table: Table) -> dict[str, int]:
     """The first and the last column that are not empty."""
-    rows = islice(table.rows(), 20)
-    filled = [p for _, cells in rows for p, cell in enumerate(cells[: table.width]) if cell.strip()]
+    rows = [cells[: table.width] for _, cells in table.top]
+    filled = [p for cells in rows for p, cell in enumerate(cells) if cell.strip()]
     return {"first": min(filled, default=0), "last": max(filled, default=0)}
 
 
@@ -61,7 +61,7 @@ def find_classes(table: Table, chosen: list[int]) -> list[int]:
     words = _headings(table)
     places = [place for place, name in enumerate(words) if CLASS_NAME.fullmatch(name)]
     places.sort(key=lambda place: words[place] not in ("label", "class"))
-    places += [place for place, name in enumerate(table.header or []) if name == table.classes]
+    places += [place for place, name in enumerate(table.header) if name == table.source.classes]
     return [place for place in places if place not in chosen][:1]
 
 

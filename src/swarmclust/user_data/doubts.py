@@ -1,12 +1,13 @@
 """Where a column or a row may or may not be data, stop, and name the option for either case."""
 
-from itertools import islice
+from collections.abc import Callable
 
 import numpy as np
 
 from swarmclust.checks import Array
-from swarmclust.user_data.cells import Cells, Kind
+from swarmclust.user_data.cells import Cells
 from swarmclust.user_data.columns import counts_rows, ends, is_whole, positions
+from swarmclust.user_data.numerals import Kind
 
 FEW_CLASSES = 12
 
@@ -27,65 +28,69 @@ def check_ends(cells: Cells, features: list[int], has_classes: bool, are_all: bo
 
     are_all: whether `features` are the columns that --columns all would use.
     """
-    table, rest, found = cells.table, list(features), {}
-    for kind, test in [("identifiers", _is_identifier), ("classes", _is_class)]:
-        for place in dict.fromkeys([rest[-1], rest[0]]):
-            others = [cells.values[other] for other in rest if other != place]
-            settled = kind == "classes" and (has_classes or kind in found.values())
-            if others and not settled and test(cells.numbers(place), others):
-                found[place] = kind
-                rest.remove(place)
-    if not found:
+    identifiers = _odd_ends(cells, features, _is_identifier)
+    rest = [place for place in features if place not in identifiers]
+    classes = [] if has_classes else _odd_ends(cells, rest, _is_class)
+    if not identifiers and not classes:
         return
-    *_, place = found
-    label = next((end for end, p in ends(table).items() if p == place), place + 1)
-    without = f"--label-column {label}"
-    if has_classes or len(found) > 1:
-        without = f"--columns {positions(rest)}"
-        if found[place] == "classes":
-            without += f" --label-column {label}"
-    use = (
-        "all" if are_all else f"{positions(features)} (--columns all takes every column of numbers)"
+    table, ways = cells.table, []
+    spelled = {place: end for end, place in ends(table).items()}
+    for place in classes or identifiers[:1]:
+        label = f"--label-column {spelled.get(place, place + 1)}"
+        columns = f"--columns {positions([other for other in rest if other != place])}"
+        if classes:
+            ways.append(f"{columns} {label}" if identifiers else label)
+        else:
+            ways.append(columns if has_classes or len(identifiers) > 1 else label)
+    looks = [f"{table.title(place)} looks like identifiers" for place in identifiers]
+    looks += [f"{table.title(place)} looks like classes" for place in classes]
+    use = "all" if are_all else f"{positions(features)}, or --columns all for every column"
+    raise ValueError(
+        f"{', and '.join(looks)}. If so, pass {' or '.join(ways)}. If not, pass --columns {use}."
     )
-    names = {
-        p: f"column {p + 1} ({table.names[p]!r})" if table.header else table.names[p] for p in found
-    }
-    looks = " and ".join(f"{names[place]} looks like {kind}" for place, kind in found.items())
-    raise ValueError(f"{looks}. If so, pass {without}. If not, pass --columns {use}.")
+
+
+def _odd_ends(
+    cells: Cells, places: list[int], test: Callable[[Array, list[Array]], bool]
+) -> list[int]:
+    """The last and the first of the columns, where it passes a test against the others."""
+    found: list[int] = []
+    for place in (places[-1], places[0]):
+        if is_whole(values := cells.numbers(place)):
+            others = [cells.numbers(p) for p in places if p != place and p not in found]
+            if others and test(values, others):
+                found.append(place)
+    return found
 
 
 def _is_identifier(values: Array, others: list[Array]) -> bool:
     """Whole and distinct: row numbers in any order, or larger than most other whole columns."""
-    if len(values) < 5 or not is_whole(values):
-        return False
     distinct, size = len(np.unique(values)), np.median(values)
     if counts_rows(values) or max(10, np.ptp(values) / 2) <= distinct == len(values):
         return True
-    alike = sum(other.max() >= size / 10 for other in _whole_columns(others))
-    return distinct >= 0.8 * len(values) and size >= 1000 and 2 * alike <= len(others)
+    alike = sum(other.max() >= size / 10 for other in filter(is_whole, others))
+    return (
+        distinct >= max(5, 0.8 * len(values)) and float(size) >= 1000 and 2 * alike <= len(others)
+    )
 
 
 def _is_class(values: Array, others: list[Array]) -> bool:
     """A few whole values, or codes that count up, in a range that most other columns lack."""
-    if not is_whole(values) or not 1 < (count := len(np.unique(values))) <= 0.6 * len(values):
+    if not 1 < (count := len(np.unique(values))) <= 0.6 * len(values):
         return False
     low, high = values.min(), values.max()
     are_codes = abs(low) <= 1 and 0.9 * (high - low + 1) <= count <= len(values) / 3
     alike = 0
-    for other in _whole_columns(others):
+    for other in filter(is_whole, others):
         shared = min(high, other.max()) - max(low, other.min())
         alike += shared >= 0.7 * (max(high, other.max()) - min(low, other.min()))
     return (count <= FEW_CLASSES or are_codes) and 2 * alike <= len(others)
 
 
-def _whole_columns(columns: list[Array]) -> list[Array]:
-    return list(filter(is_whole, (values[~np.isnan(values)] for values in columns)))
-
-
 def check_top(cells: Cells, features: list[int]) -> None:
     """Stop if what we took for the first rows of data may be a header, or stand above one."""
     table = cells.table
-    worded = np.all([cells.kinds[place][:30] == Kind.WORD for place in features], axis=0)
+    worded = (cells.kinds[features, :30] == Kind.WORD).all(axis=0)
     for row in np.flatnonzero(worded[1:-1]) + 1:
         line, words = next(table.rows(cells.lines[row]))
         if len(set(words)) >= table.width:
@@ -97,7 +102,7 @@ def check_top(cells: Cells, features: list[int]) -> None:
     if not table.header and _may_be_names([cells.values[place] for place in features]):
         line, words = next(table.rows())
         raise ValueError(
-            f"line {line} ({', '.join(islice(words, 4))!r:.60}) may be a title, a count or the "
+            f"line {line} ({', '.join(words[:4])!r:.60}) may be a title, a count or the "
             f"columns' names. If so, pass --skip-rows {line}, or --header to use it as names. "
             "If it is data, pass --no-header."
         )
@@ -110,14 +115,15 @@ def _may_be_names(columns: list[Array]) -> bool:
         return False
     steps, whole = np.diff(first), is_whole(first)
     even = len(steps) > 0 and steps[0] > 0 and np.allclose(steps, steps[0], rtol=0.01)
-    fractions_below = whole and not _whole_columns([c[:300] for c in rest])
+    fractions_below = whole and not all(map(is_whole, map(np.nan_to_num, rest)))
     apart = all((c < x).all() or (c > x).all() for x, c in zip(first, rest, strict=True))
     if whole and ((first >= 1900) & (first < 2100)).all():
         return even or not 1800 < np.nanmedian(columns[0]) < 2200
     if np.array_equal(first, np.arange(len(first))):
-        return fractions_below or len(first) > 2
+        return fractions_below or len(first) > 2 or rows >= 10
     counts = whole and len(first) <= 3 and rows >= 5 and rows in first
-    return counts or (even and len(first) > 2 and (fractions_below or (apart and rows >= 10)))
+    rising = len(first) > 2 and (steps > 0).all()
+    return bool(counts or (rising and (fractions_below or (even and apart and rows >= 10))))
 
 
 def refuse_cell(cells: Cells, row: int, place: int, features: list[int], bad_rows: int) -> None:

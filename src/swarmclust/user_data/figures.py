@@ -23,7 +23,8 @@ def cluster_plot(analysis: Analysis) -> Figure:
     if len(names) > 2:
         points, centers, names = _project(points, centers)
     else:
-        points, centers = points * analysis.file.scale + analysis.file.mean, analysis.centers
+        points = points * analysis.file.scale + analysis.file.mean
+        centers = analysis.centers
     if len(names) == 1:
         points, centers, names = np.c_[points, labels], np.c_[centers, :k], [*names, "cluster"]
 
@@ -39,17 +40,11 @@ def cluster_plot(analysis: Analysis) -> Figure:
             linewidths=0,
             label=f"{cluster} ({size:,})" if k <= MOST_NAMED else None,
         )
-    ax.scatter(
-        centers[:, 0],
-        centers[:, 1],
-        s=70,
-        color="0.1",
-        marker="X",
-        edgecolors="white",
-        label="center",
-    )
-    shown = f" (a sample of {len(rows):,} of {len(data.X):,} rows)" * (len(rows) < len(data.X))
-    ax.set(title=f"{data.name[:60]}, k = {k}{shown}", xlabel=names[0], ylabel=names[1])
+    x, y = centers.T
+    ax.scatter(x, y, s=70, color="0.1", marker="X", edgecolors="white", label="center")
+    ax.set(title=f"{data.name[:60]}, k = {k}", xlabel=names[0], ylabel=names[1])
+    if len(rows) < len(data.X):
+        ax.set_title(f"{ax.get_title()} (a sample of {len(rows):,} of {len(data.X):,} rows)")
     if len(data.features) == 1:
         ax.yaxis.set_major_locator(MaxNLocator(integer=True))
     title = "cluster (rows)" if k <= MOST_NAMED else None

@@ -1,130 +1,164 @@
-"""Find the table in a file, and go through its rows."""
+"""Find the table in a file: its header, and the row on which its data starts."""
 
 import re
 import zlib
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
 from swarmclust.checks import MAX_COLUMNS, check_count
-from swarmclust.user_data.delimiters import find_decimal, sample, with_separator
-from swarmclust.user_data.header import Top
-from swarmclust.user_data.numerals import is_word, marks
-from swarmclust.user_data.sources import Grid, Row, Text, open_source
+from swarmclust.user_data.delimiters import SAMPLE_ROWS, find_decimal, with_separator
+from swarmclust.user_data.numerals import is_missing, is_word, marks, tidy
+from swarmclust.user_data.sources import Row, Source, open_source
+
+UNIT = re.compile(r"[(\[].*[)\]]|[kcdmµn]?[gmls](/\w+|\^?[23²³])?|%|°.?|units?|[-=:]*")
+COMMENT = re.compile(r"[#%](?![A-Z/0]+[!?]?$)")  # but not a spreadsheet's #N/A
+SAMPLE_CELLS = 30_000
+PLAIN_NAMES = {"id", "class", "label", "name"}
 
 
 @dataclass(frozen=True)
 class Table:
-    source: Text | Grid
-    header: list[str] | None
+    source: Source
+    header: list[str]  # empty if there is none
     width: int
-    first_line: int  # of the data
-    titles: list[Row]  # the rows above it, other than the header
+    top: list[Row]  # the first rows of data
+    titles: list[int]  # the lines above them, other than the header
     decimal: str
     thousands: bool  # whether 1,234 (or 1.234 beside decimal commas) is known to be a thousand
-    guessed: bool  # whether we, and not the user or the format, decided about the header
-    classes: str | None  # the name of their column, where the format declares it
 
     @cached_property
     def names(self) -> list[str]:
         """A printable name of its own for each column."""
-        cells = ["".join(c if c.isprintable() else " " for c in cell) for cell in self.header or []]
+        cells = ["".join(c if c.isprintable() else " " for c in cell) for cell in self.header]
         names = [" ".join(cell.split()) for cell in cells] or [""] * self.width
         names = [name or f"column {place}" for place, name in enumerate(names, 1)]
         counts = Counter(names)
         return [n if counts[n] == 1 else f"{n} (column {p})" for p, n in enumerate(names, 1)]
 
-    def rows(self, line: int | None = None) -> Iterator[Row]:
-        """The rows from a line on, by default the first of the data. Most have `width` cells."""
-        tabs = isinstance(self.source, Text) and self.source.sep == "\t"
-        for number, cells in self.source.rows((line or self.first_line) - 1):
-            if tabs and len(cells) > self.width == sum(map(bool, cells)):
-                cells = list(filter(None, cells))  # a run of tabs that aligns the columns
-            yield number, cells
+    def title(self, place: int) -> str:
+        name = self.names[place]
+        return name if name == f"column {place + 1}" else f"column {name!r}"
 
-    def records(self, asides: list[Row]) -> Iterator[Row]:
-        """The rows, all of one width. Comments, repeated headers and a footer go to `asides`."""
-        width = self.width
-        remarks: list[Row] = []  # a footer, unless data follows
-        for line, cells in self.rows():
-            if cells == self.header or (cells[0][:1] in ("#", "%") and _is_comment(cells, width)):
-                asides.append((line, cells))
-                continue
-            if len(cells) != width or not cells[-1]:
-                filled = [cell for cell in cells if cell.strip()]
-                prose = len(cells) != width and not any(map(marks, cells))
-                if (prose or len(filled) == 1) and is_word(filled[0]):
-                    remarks.append((line, [" ".join(filled)] + [""] * (width - 1)))
-                    continue
-                cells = self._fitted(line, cells)
-            if remarks:
-                yield from remarks
-                remarks.clear()
-            yield line, cells
-        asides += remarks
+    def rows(self, first: int | None = None) -> Iterator[Row]:
+        """The rows from a line on, by default from the first of the data, each `width` wide."""
+        for line, cells in self.source.rows((first or self.top[0][0]) - 1):
+            yield line, cells if len(cells) == self.width else self._fitted(line, cells)
 
     def _fitted(self, line: int, cells: list[str]) -> list[str]:
-        if "".join(cells[self.width :]).strip():
+        filled = [cell for cell in cells if cell.strip()]
+        if COMMENT.match(cells[0]) or (is_word(filled[0]) and not any(map(marks, cells))):
+            cells = [" ".join(filled)]
+        elif self.source.sep == "\t" and len(cells) > len(filled) == self.width:
+            cells = filled  # a run of tabs aligns the columns, as in UCI's Seeds
+        elif self.source.sep == " " and len(cells) < self.width:
+            cells = [f"too few fields: {' '.join(cells)}"] * self.width  # any may be the gap
+        elif "".join(cells[self.width :]).strip():
             raise ValueError(
                 f"line {line} has {len(cells)} fields where the table has {self.width}. "
                 "Mend the line, or pass --sep or --skip-rows."
             )
-        if isinstance(self.source, Text) and self.source.sep == " " and len(cells) < self.width:
-            cells = []  # there is no telling which cell is missing
         return (cells + [""] * self.width)[: self.width]
 
 
-def _is_comment(cells: list[str], width: int) -> bool:
-    error_value = re.fullmatch(r"#[A-Z/0]+[!?]?", cells[0])  # a spreadsheet's #N/A
-    return not error_value and (len(cells) != width or not any(map(marks, cells)))
-
-
 def find_table(
-    path: Path,
-    sep: str | None,
-    decimal: str | None,
-    skip_rows: int | None,
-    encoding: str | None,
-    sheet: str | None,
-    header: bool | None,
+    source: Source, sep: str | None, decimal: str | None, skip: int | None, header: bool | None
 ) -> Table:
-    """The arguments are what the user says about the file. None leaves it to be detected."""
+    """The options are what the user says about the file. None leaves it to be detected."""
     if decimal not in (None, ".", ","):
         raise ValueError(f"--decimal must be '.' or ',', not {decimal!r}.")
-    skip = check_count("--skip-rows", skip_rows or 0, low=0)
-    source, declared = open_source(path, encoding, sheet)
-    if declared:
-        skip = max(skip, declared.lines)
-        decimal = "."
-    if isinstance(source, Text):
-        source = with_separator(source, skip, sep, decimal)
-        sep = source.sep
-    if not (rows := sample(source, skip)):
-        raise ValueError("it has no rows" + (" after --skip-rows." if skip_rows else "."))
-    top = Top(rows, spaced=sep == " ")
-    if declared or (skip and header is not None):
-        place, start = (0, 1) if header and not declared else (None, 0)
-    else:
-        place, start = top.find_header(header)
-    if start >= len(rows):
+    skip = max(check_count("--skip-rows", skip or 0, low=0), source.declarations)
+    if source.names is not None:
+        decimal, header = ".", False
+    source = with_separator(source, skip, sep, decimal)
+    rows = list(islice(source.rows(skip), SAMPLE_ROWS))
+    if not rows:
+        raise ValueError("it has no rows" + (" after --skip-rows." if skip else "."))
+    rows = rows[: max(20, SAMPLE_CELLS // len(rows[-1][1]))]
+    widths = Counter(len(cells) for _, cells in reversed(rows) if any(map(marks, cells)))
+    if not widths:
+        raise ValueError(
+            f"no numbers were found in its first {len(rows)} rows. "
+            "If it is a table of numbers, pass --sep, --skip-rows or --encoding."
+        )
+    width = check_count("the number of columns", widths.most_common(1)[0][0], high=MAX_COLUMNS)
+    place, start = _find_header(rows, width, source.sep == " ", header)
+    if start == len(rows):
         raise ValueError("it has a header and no rows.")
-    names = top.names(place) if place is not None else declared and declared.names
-    width = check_count("the number of columns", max(top.width, len(names or [])), 1, MAX_COLUMNS)
-    decimal, thousands = (decimal, True) if decimal else find_decimal(rows[start:], sep)
-    return Table(
-        source=replace(source, decimal=decimal) if isinstance(source, Grid) else source,
-        header=(names + [""] * width)[:width] if names else None,
-        width=width,
-        first_line=rows[start][0],
-        titles=[row for p, row in enumerate(rows[:start]) if p != place],
-        decimal=decimal,
-        thousands=thousands,
-        guessed=header is None and not declared,
-        classes=declared.classes if declared else None,
-    )
+    names = source.names or []
+    if place is not None:
+        names = _as_names(rows[place][1], rows[start:], width, source.sep == " ")
+    width = max(width, len(names))
+    decimal, thousands = (decimal, True) if decimal else find_decimal(rows[start:], source)
+    titles = [line for p, (line, _) in enumerate(rows[:start]) if p != place]
+    names = (names + [""] * width)[:width] if names else []
+    return Table(source, names, width, rows[start:], titles, decimal, thousands)
+
+
+def _find_header(
+    rows: list[Row], width: int, spaced: bool, said: bool | None
+) -> tuple[int | None, int]:
+    """The places of the header and of the first row of data. said: whether there is a header."""
+    start = next((p for p, (_, cells) in enumerate(rows) if _is_data(cells, width)), 0)
+    data = rows[start:]
+    used = max(p for _, cells in data for p, cell in enumerate(cells[:width], 1) if cell.strip())
+
+    # The header is a row above the data with a name for most columns, and no row of units.
+    counts = {}
+    for place, (_, cells) in enumerate(rows[:start]):
+        names = _as_names(cells, data, used, spaced)
+        fits = len(names) == width and not _is_remark(names) if spaced else len(names) >= used
+        if fits and 2 * sum(map(bool, names)) >= used and not any(map(marks, names)):
+            counts[place] = len({*names, ""}), not all(UNIT.fullmatch(tidy(c)) for c in names)
+    if counts and said is not False:
+        top = max(reversed(counts), key=counts.__getitem__)
+        damaged = (p for p in range(top + 1, start) if not _is_remark(rows[p][1]))
+        return top, next((p for p in damaged if any(map(marks, rows[p][1]))), start)
+
+    line, above = rows[start - 1]
+    adjoins = line + 1 == rows[start][0] and said is not False and not _is_remark(above)
+    if adjoins and (sum(map(bool, above)) > 1 or (spaced and width == 2)):
+        raise ValueError(
+            f"line {line} has {len(above)} fields and the rows below it have {width}. "
+            f"If it is a title, pass --skip-rows {line}; if not, mend it or name the --sep."
+        )
+
+    # A header may hold numbers: id,2019,2020, or pandas' 0,1,2.
+    first = [tidy(cell).lower() for cell in rows[start][1]]
+    counted = list(map(str, range(width)))
+    fractions = any(re.search(r"\d[.,]\d*[1-9]", cell) for _, cells in data for cell in cells)
+    numbered = first == ["", *counted[:-1]] or (first == counted and width > 2 and fractions)
+    if said or (said is None and (numbered or PLAIN_NAMES & set(first))):
+        return start, start + 1
+    return None, start
+
+
+def _is_data(cells: list[str], width: int) -> bool:
+    """A row with a number, or mostly with marks such as NA, that is not a sentence."""
+    words = sum(map(is_word, cells))
+    gaps = sum(is_missing(cell) and not UNIT.fullmatch(tidy(cell)) for cell in cells)
+    sentence = _is_remark(cells) or (len(cells) != width and words > 0)
+    return not sentence and (any(map(marks, cells)) or gaps > words)
+
+
+def _is_remark(cells: list[str]) -> bool:
+    """A comment, or a key and its value such as "DIMENSION : 36"."""
+    return bool(re.match(r"[#%]( |$)|.*:$", cells[0])) or cells[1:2] == [":"]
+
+
+def _as_names(cells: list[str], data: list[Row], width: int, spaced: bool) -> list[str]:
+    """A row as a header. NumPy writes "# " before it, and R no name above its row names."""
+    if spaced and cells[0] in ("#", "%") and len(cells) == width + 1:
+        return cells[1:]
+    names = [re.sub(r"^[#%] ", "", cells[0]), *cells[1:]]
+    index = [row[0] for _, row in data]
+    indexed = len(set(index)) == len(index) and all(c.isdecimal() or is_word(c) for c in index)
+    short = len(names) == width - 1 > 1 and names[0].lower() not in PLAIN_NAMES
+    return ["", *names] if short and indexed and data[-1][1][-1] else names
 
 
 @contextmanager
@@ -141,8 +175,6 @@ def read_cells(
 ) -> list[Row]:
     """A file's rows that are not empty, each as its line number and its cells of text."""
     with reading(Path(path)):
-        source, declared = open_source(Path(path), encoding, sheet)
-        skip = declared.lines if declared else 0
-        if isinstance(source, Text):
-            source = with_separator(source, skip, sep, None)
-        return [(line, [cell.strip() for cell in cells]) for line, cells in source.rows(skip)]
+        source = open_source(Path(path), encoding, sheet, None)
+        rows = with_separator(source, source.declarations, sep, None).rows(source.declarations)
+        return [(line, [cell.strip() for cell in cells]) for line, cells in rows]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import product
 from math import fsum, sqrt
 from pathlib import Path
 from typing import Any
@@ -12,11 +13,11 @@ from numpy.typing import NDArray
 from swarmclust.checks import MAX_K, Array, Labels, check_count, check_data, check_k
 from swarmclust.datasets import Dataset
 from swarmclust.user_data import doubts
-from swarmclust.user_data.cells import Cells, Kind
+from swarmclust.user_data.cells import Cells
 from swarmclust.user_data.columns import brief, find_classes, find_places, reasons_to_leave_out
 from swarmclust.user_data.layout import Table, find_table, reading
-from swarmclust.user_data.numerals import is_missing
-from swarmclust.user_data.sources import Text
+from swarmclust.user_data.numerals import Kind, is_missing
+from swarmclust.user_data.sources import open_source
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,20 +70,19 @@ def load_file(
     if k is not None:
         check_count("k", k, high=MAX_K)
     if columns is not None and not isinstance(columns, str):
-        columns = [str(column) for column in columns]
+        columns = [str(column) for column in columns] or None
     label_name = None if label_column is None else str(label_column)
-    options: dict[str, Any] = {"sep": sep, "decimal": decimal, "skip_rows": skip_rows}
-    options |= {"encoding": encoding, "sheet": sheet, "header": header}
     with reading(path):
-        table = find_table(path, **options)
+        source = open_source(path, encoding, sheet, decimal)
+        table = find_table(source, sep, decimal, skip_rows, header)
         chosen, label = _named_columns(table, columns, label_name)
         cells = Cells(table, label, progress)
-        cells.skip_totals(inner=cautious)
+        cells.set_aside(subtotals=cautious)
         notes = _layout_notes(cells)
         if label is not None and not label_name:
             notes.append(f"Left out {table.names[label]!r}: it holds the classes.")
-        features = chosen or _features(cells, label, columns == "all", cautious, notes)
-        if cautious and table.guessed:
+        features = chosen or _features(cells, label, columns is not None, cautious, notes)
+        if cautious and header is None and source.names is None:
             doubts.check_top(cells, features)
         keep = _complete_rows(cells, features, label if label_name else None, drop_missing, notes)
     labels = None if label is None else _labels(cells, label, keep, notes)
@@ -101,12 +101,10 @@ def load_file(
         X[:, column] = (values - mean[column]) / scale[column]
     X = check_data(X)
     names = [table.names[place] for place in features]
-    steps = {"columns": columns, "label_column": label_name, **options}
-    steps |= {
-        "standardize": bool(standardize),
-        "drop_missing": bool(drop_missing),
-        "features": names,
-    }
+    steps: dict[str, Any] = {"columns": columns, "label_column": label_name}
+    steps |= {"sep": sep, "decimal": decimal, "skip_rows": skip_rows, "encoding": encoding}
+    steps |= {"sheet": sheet, "header": header, "features": names}
+    steps |= {"standardize": bool(standardize), "drop_missing": bool(drop_missing)}
     return LoadedFile(
         dataset=Dataset(path.name, X, labels, check_k(X, k), tuple(names)),
         notes=notes,
@@ -141,26 +139,20 @@ def rebuild(
             "Prepare the data yourself, and call swarmclust.bounds.certificate.verify."
         )
     steps = steps | {name: value for name, value in options.items() if value is not None}
-    by_name = steps | {"columns": steps.get("features") or steps.get("columns")}
-    by_name.pop("features", None)
-    by_rule = by_name | {"columns": steps.get("columns")}  # a copy may spell the names otherwise
-    loaded, faults = [], []
-    for keywords, cautious in [
-        (by_name, True),
-        (by_name, False),
-        (by_rule, True),
-        (by_rule, False),
-    ]:
+    listed = steps.pop("columns", None)
+    features = steps.pop("features", None) or listed  # a copy may spell these names otherwise
+    found: LoadedFile | ValueError | None = None
+    literally = {"cautious": False, "drop_missing": True} if checksum else {}
+    for columns, manner in product((features, listed), ({}, literally)):
         try:
-            loaded.append(load_file(path, 1, cautious=cautious, **keywords))
+            found = load_file(path, 1, columns=columns, **steps | manner)
+            if checksum in (None, found.dataset.checksum):
+                break
         except ValueError as error:
-            faults.append(error)
-            continue
-        if checksum in (None, loaded[-1].dataset.checksum):
-            return loaded[-1]
-    if not loaded:
-        raise faults[-1]
-    return loaded[0]
+            found = found if isinstance(found, LoadedFile) else error
+    if not isinstance(found, LoadedFile):
+        raise ValueError(found)
+    return found
 
 
 def _named_columns(
@@ -168,8 +160,9 @@ def _named_columns(
 ) -> tuple[list[int], int | None]:
     """The places of the features that the user lists, and of the classes."""
     if isinstance(columns, str):
-        is_list = columns not in table.names
-        columns = [] if columns == "all" else columns.split(",") if is_list else [columns]
+        columns = [columns] if columns in table.names else columns.split(",")
+    if columns == ["all"]:
+        columns = None
     chosen = [place for name in columns or [] for place in find_places(table, name)]
     if len(set(chosen)) < len(chosen):
         raise ValueError("--columns names a column twice.")
@@ -191,10 +184,8 @@ def _features(
         if reason == "mostly text" and cautious:
             doubts.refuse_mostly_text(cells, listed[0], features)
         notes.append(f"Left out {brief([cells.table.names[p] for p in listed])}: {reason}.")
-    if not features or not len(cells.lines):
-        raise ValueError(
-            f"no column of numbers is left; pass --columns or --sep. {' '.join(notes)}"
-        )
+    if not features:
+        raise ValueError(f"no column of numbers is left; see --columns. {' '.join(notes)}".strip())
     if cautious and not use_all:
         are_all = set(reasons.values()) <= {"text", "empty"}
         doubts.check_ends(cells, features, label is not None, are_all)
@@ -203,16 +194,16 @@ def _features(
 
 def _layout_notes(cells: Cells) -> list[str]:
     notes, source = [], cells.table.source
-    if not isinstance(source, Text):
-        notes += [f"Read the sheet {source.sheet!r}."] if source.sheet else []
+    if source.sheet:
+        notes.append(f"Read the sheet {source.sheet!r}.")
     elif not source.encoding.lower().startswith("utf"):
         name = source.encoding.removeprefix("sloppy-")
         notes.append(f"Read the text as {name}; if the names look wrong, pass --encoding.")
-    if asides := sorted(cells.asides):
-        text = " ".join(filter(None, asides[0][1]))[:40]
-        notes.append(f"Skipped {_listed([line for line, _ in asides])} as not data ({text!r}).")
-    if cells.table.header is None:
-        notes.append(f"Found no header: the data starts on line {cells.table.first_line}.")
+    if cells.skipped:
+        text = " ".join(filter(None, next(source.rows(cells.skipped[0] - 1))[1]))[:40]
+        notes.append(f"Skipped {_listed(cells.skipped)} as not data ({text!r}).")
+    if not cells.table.header:
+        notes.append(f"Found no header: the data starts on line {cells.table.top[0][0]}.")
     return notes
 
 
@@ -269,4 +260,5 @@ def _moments(values: Array) -> tuple[float, float]:
 def _listed(lines: list[int]) -> str:
     if len(lines) == 1:
         return f"line {lines[0]}"
-    return f"lines {', '.join(map(str, lines[:5]))}{', …' if len(lines) > 5 else ''}"
+    more = ", …" if len(lines) > 5 else ""
+    return f"lines {', '.join(map(str, lines[:5]))}{more}"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from enum import IntEnum
 from math import nan
 
 import numpy as np
@@ -33,6 +34,14 @@ _QUANTITY = re.compile(
 )
 
 
+class Kind(IntEnum):
+    NUMBER = 0
+    GAP = 1
+    WORD = 2
+    QUANTITY = 3  # a number with a unit or a sign, or one that is too large
+    MISSPELLED = 4  # a number with the other decimal mark
+
+
 def tidy(cell: str) -> str:
     return cell.strip() if cell.isascii() else cell.translate(_SPELLING).strip()
 
@@ -54,7 +63,16 @@ def is_word(cell: str) -> bool:
 def is_quantity(cell: str) -> bool:
     """Whether the cell holds a number, if only beside a unit, a bracket or a sign such as $."""
     decorated = len(cell) <= LONGEST and _QUANTITY.fullmatch(tidy(cell))
-    return bool(decorated or (not cell[:1].isalpha() and marks(cell)))
+    return bool(decorated or marks(cell))
+
+
+def kind_of(cell: str) -> Kind:
+    """What a cell holds that did not give a usable number."""
+    if cell[:1].isalpha() and "." not in cell and "," not in cell:  # most text, quickly
+        return Kind.GAP if cell.strip().lower() in MISSING else Kind.WORD
+    if is_quantity(cell):
+        return Kind.MISSPELLED if marks(cell) and "e" not in cell.lower() else Kind.QUANTITY
+    return Kind.GAP if is_missing(cell) else Kind.WORD
 
 
 def to_numbers(cells: Sequence[str], decimal: str, thousands: bool) -> Array:

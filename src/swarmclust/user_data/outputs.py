@@ -4,7 +4,7 @@ import csv
 import warnings
 from collections.abc import Iterable, Iterator
 from io import BytesIO, TextIOWrapper
-from itertools import count
+from itertools import chain, count
 from os import fsdecode, fsencode
 from pathlib import Path
 
@@ -12,11 +12,10 @@ import numpy as np
 
 from swarmclust.files import write_whole
 from swarmclust.report.formats import inert
-from swarmclust.report.theme import save_figure
+from swarmclust.report.theme import render
 from swarmclust.user_data.analysis import Analysis
 from swarmclust.user_data.figures import cluster_plot, scan_plot
 from swarmclust.user_data.numerals import marks
-from swarmclust.user_data.sources import Text
 
 ENDINGS = (
     *("clustered.csv", "clustered.tsv", "centers.csv", "centers_standardized.csv", "scaling.csv"),
@@ -58,63 +57,55 @@ def write_outputs(analysis: Analysis, folder: str | Path) -> list[Path]:
     """Write the input with its clusters, the centers, the plots and any certificate."""
     file, folder = analysis.file.path, Path(folder)
     paths, earlier = plan_outputs(file, folder), _earlier(file, folder)
-    written: list[str] = []
+    contents = _contents(analysis)
+    endings = [*contents, "certificate.json"] if analysis.certificate else [*contents]
+    write_whole(_owner_mark(file, folder), fsencode("/".join([file.name, *earlier, *endings])))
+    for ending, content in contents.items():
+        write_whole(paths[ending], content)
+    if analysis.certificate:
+        analysis.certificate.save(paths["certificate.json"])
+    for ending in set(earlier) - set(endings):  # such as the certificate of another k
+        paths[ending].unlink(missing_ok=True)
+    write_whole(_owner_mark(file, folder), fsencode("/".join([file.name, *endings])))
+    return [paths[ending] for ending in endings]
 
-    def claim(*endings: str) -> None:
-        write_whole(_owner_mark(file, folder), fsencode("/".join([file.name, *endings])))
 
-    def path(ending: str) -> Path:
-        written.append(ending)
-        claim(*earlier, *written)
-        return paths[ending]
-
+def _contents(analysis: Analysis) -> dict[str, bytes]:
+    """Each table and plot, by the ending of its file's name."""
+    file, features = analysis.file, analysis.file.dataset.features
     # The copy keeps the input's separator and encoding, so it opens wherever the input did.
-    source, sep, encoding = analysis.file.table.source, ",", "utf-8-sig"
-    if isinstance(source, Text):
-        sep, encoding = source.sep.replace(" ", ","), source.encoding
-    copy = path("clustered.tsv" if sep == "\t" else "clustered.csv")
-    _write_rows(copy, _clustered_rows(analysis), sep, encoding)
+    sep = (file.table.source.sep or ",").replace(" ", ",")
+    copy = _as_csv(_clustered_rows(analysis), sep, file.table.source.encoding)
+    contents = {"clustered.tsv" if sep == "\t" else "clustered.csv": copy}
 
-    features = analysis.file.dataset.features
     header = [_free_name("cluster", features), _free_name("size", features), *features]
     tables = {"centers.csv": analysis.centers}
     if analysis.standardized:
         tables["centers_standardized.csv"] = analysis.result.centers
-        scaling = zip(map(inert, features), analysis.file.mean, analysis.file.scale, strict=True)
-        _write_rows(path("scaling.csv"), [["column", "mean", "sd"], *scaling])
+        scaling = zip(map(inert, features), file.mean, file.scale, strict=True)
+        contents["scaling.csv"] = _as_csv([["column", "mean", "sd"], *scaling])
     for ending, centers in tables.items():
         rows = ([c, analysis.sizes[c], *center] for c, center in enumerate(centers.tolist()))
-        _write_rows(path(ending), [map(inert, header), *rows])
-    if analysis.certificate:
-        analysis.certificate.save(path("certificate.json"))
-    figures = {"plot": cluster_plot(analysis)}
-    if analysis.scan:
-        _write_rows(path("k.csv"), [analysis.scan[0], *map(dict.values, analysis.scan)])
-        figures["k"] = scan_plot(analysis)
+        contents[ending] = _as_csv([map(inert, header), *rows])
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # drawn as a box
-        for name, figure in figures.items():
-            png, _ = path(f"{name}.png"), path(f"{name}.pdf")
-            save_figure(figure, png.with_suffix(""))
-    for ending in set(earlier) - set(written):  # such as the certificate of another k
-        paths[ending].unlink(missing_ok=True)
-    claim(*written)
-    return [paths[ending] for ending in written]
+        contents["plot.png"], contents["plot.pdf"] = render(cluster_plot(analysis))
+        if analysis.scan:
+            contents["k.csv"] = _as_csv([analysis.scan[0], *map(dict.values, analysis.scan)])
+            contents["k.png"], contents["k.pdf"] = render(scan_plot(analysis))
+    return contents
 
 
 def _clustered_rows(analysis: Analysis) -> Iterator[list[str]]:
     """The header and every row below it, cell for cell. An unused row has an empty cluster."""
     file, table = analysis.file, analysis.file.table
-    header = table.header or [f"column {place + 1}" for place in range(table.width)]
+    header = table.header or table.names
     yield [*map(inert, header), _free_name("cluster", header)]
     clusters = np.full(file.lines[-1] + 1, -1, dtype=np.int16)
     clusters[file.lines] = analysis.result.labels
     others = [place for place in range(table.width) if place not in file.places]
     for line, cells in table.rows():
         cluster = int(clusters[line]) if line < len(clusters) else -1
-        if len(cells) != table.width:  # a remark, or separators left over or left off
-            last = " ".join(filter(None, cells[table.width - 1 :]))
-            cells = [*(cells + [""] * table.width)[: table.width - 1], last]
         for place in others if cluster >= 0 else range(table.width):  # the rest are numbers
             if (safe := inert(cells[place])) != cells[place] and not marks(cells[place]):
                 cells[place] = safe
@@ -124,17 +115,10 @@ def _clustered_rows(analysis: Analysis) -> Iterator[list[str]]:
 def _free_name(name: str, taken: Iterable[str]) -> str:
     """`name`, or name_2 if the user's file has a column of that name."""
     used = {other.strip().lower() for other in taken}
-    return (
-        name
-        if name not in used
-        else next(f"{name}_{n}" for n in count(2) if f"{name}_{n}" not in used)
-    )
+    return next(n for n in chain([name], (f"{name}_{n}" for n in count(2))) if n not in used)
 
 
-def _write_rows(
-    path: Path, rows: Iterable[Iterable[object]], sep: str = ",", encoding: str = "utf-8"
-) -> None:
-    buffer = BytesIO()
-    with TextIOWrapper(buffer, encoding, newline="", write_through=True) as text:
-        csv.writer(text, delimiter=sep).writerows(rows)
-        write_whole(path, buffer.getvalue())
+def _as_csv(rows: Iterable[Iterable[object]], sep: str = ",", encoding: str = "utf-8") -> bytes:
+    text = TextIOWrapper(BytesIO(), encoding, newline="", write_through=True)
+    csv.writer(text, delimiter=sep).writerows(rows)
+    return text.buffer.getvalue()

@@ -13,12 +13,13 @@ MOST_COLUMNS = 40  # in the printed centers; --json and --out give all
 def describe(analysis: Analysis) -> str:
     facts = analysis.summary()
     names = facts["columns"]
-    lines = [
-        f"Used {facts['rows']:,} rows and {len(names):,} column{'s' * (len(names) > 1)}"
-        f"{', standardized' * analysis.standardized}: {brief(names, MOST_COLUMNS)}",
-        *analysis.notes,
-        "",
-    ]
+    count = "1 column" if len(names) == 1 else f"{len(names):,} columns"
+    distances = "distances"
+    if analysis.standardized:
+        count += ", standardized"
+        distances = "standardized distances"
+    lines = [f"Used {facts['rows']:,} rows and {count}: {brief(names, MOST_COLUMNS)}"]
+    lines += [*analysis.notes, ""]
     if analysis.scan:
         rows = [
             [str(k), f"{objective:.7g}", "-" if silhouette is None else f"{silhouette:.3f}"]
@@ -35,8 +36,8 @@ def describe(analysis: Analysis) -> str:
         f"Centers in the file's units ({analysis.algorithm}, seed {analysis.seed}):",
         *_aligned(rows),
         "",
-        f"Objective: {facts['objective']:.10g} (the sum of "
-        f"{'standardized ' * analysis.standardized}distances from each row to its center)",
+        f"Objective: {facts['objective']:.10g} "
+        f"(the sum of {distances} from each row to its center)",
     ]
     if facts["label_column"]:
         scores = analysis.metrics
