@@ -111,3 +111,10 @@ def test_a_win_needs_every_rival_beaten():
 )
 def test_a_claim_over_datasets(outcomes, verdict):
     assert overall(outcomes) == verdict
+
+
+def test_with_few_seeds_no_verdict_rests_on_a_tie():
+    assert overall(["tie", "tie"], few_seeds=True) == "undecided"
+    assert overall(["win", "win", "tie"], few_seeds=True) == "undecided"
+    assert overall(["win", "loss", "tie"], few_seeds=True) == "holds in part"
+    assert overall(["loss", "loss"], few_seeds=True) == "does not hold"

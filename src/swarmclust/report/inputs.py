@@ -34,7 +34,9 @@ class Inputs:
         """How these results fall short of the paper profile."""
         found = []
         if reduced := sum(not record["full"] for record in self.records.values()):
-            found.append(f"{reduced} of the {len(self.records)} notebooks read here ran otherwise")
+            found.append(
+                f"{reduced} of the {len(self.records)} notebooks read here departed from it"
+            )
         if self.missing:
             found.append(f"{len(self.missing)} of the notebooks were not run")
         return found

@@ -82,8 +82,13 @@ def convergence(
 def band(ax: Axes, runs: pd.DataFrame, x: str, y: str = "objective", **style: Any) -> None:
     """The average of `y` at each `x`, within its range over the seeds."""
     values = runs.groupby(x)[y].agg(["mean", "min", "max"])
-    (line,) = ax.plot(values.index, values["mean"], **style | {"label": "average"})
-    shade = {"facecolor": line.get_color(), "alpha": 0.2, "label": "range over seeds"}
+    style["label"] = "average"
+    (line,) = ax.plot(values.index, values["mean"], **style)
+    shade: dict[str, Any] = {
+        "facecolor": line.get_color(),
+        "alpha": 0.2,
+        "label": "range over seeds",
+    }
     ax.fill_between(values.index, values["min"], values["max"], linewidth=0, **shade)
 
 

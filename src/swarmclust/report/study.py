@@ -24,10 +24,11 @@ from swarmclust.report.inputs import Inputs
 from swarmclust.report.layout import badge
 from swarmclust.report.page import Page
 from swarmclust.report.parameters import read_parameters
-from swarmclust.report.verdicts import INCONSISTENT, LOSS, TIE, WIN, overall
+from swarmclust.report.verdicts import INCONSISTENT, LOSS, PRINTED_RUNS, TIE, WIN, overall
 from swarmclust.run_table import tidy
 
 STAND_IN = "glass"  # for a notebook about Vowel alone, where that cannot be had
+PLURALS = {"holds": "hold", "holds in part": "hold in part", "does not hold": "do not hold"}
 OUTCOMES = {WIN: "Wins", TIE: "Ties", LOSS: "Loses", True: "True", False: "False", None: "Not run"}
 
 
@@ -58,6 +59,7 @@ class Study(Page):
         first = check_count("first_seed", self.parameters.get("first_seed", 0), low=0)
         count = check_count("seeds", self.parameters.get("seeds", 1), high=10_000)
         self.seeds = range(first, first + count)
+        self.few_seeds = "seeds" in paper and count < PRINTED_RUNS
         self.budget = self.parameters.get("budget", 1.0)
         self.names: list[str] = list(self.parameters.get("datasets", ()))
         self.data: dict[str, Dataset] = {}  # those of `names` that can be had
@@ -73,7 +75,8 @@ class Study(Page):
         if reads:
             self.inputs = Inputs(reads, self.folder, asked=bool(out))
             departures += self.inputs.departures()
-        self._label(departures, few_seeds=count < paper.get("seeds", 0))
+            self.few_seeds |= any(r.get("few seeds") for r in self.inputs.records.values())
+        self._label(departures)
         if reads:
             self.write(self.inputs.origin())
 
@@ -150,7 +153,7 @@ class Study(Page):
                     evidence += f" {word} on {', '.join(names)}."
         as_outcome: dict[Any, str] = {True: WIN, False: LOSS}
         found = [as_outcome.get(result, result) for result in found]
-        verdict = overall(found)
+        verdict = overall(found, self.few_seeds)
         self._state(item, text, evidence.strip(), verdict, kind, reading=reading, outcomes=found)
         return verdict
 
@@ -171,7 +174,7 @@ class Study(Page):
         self._check_unchanged()
         return super().save(files)
 
-    def _label(self, departures: list[str], few_seeds: bool) -> None:
+    def _label(self, departures: list[str]) -> None:
         """Say whether this is the paper profile. If not, every caption and figure says so too."""
         settings = [f"{k} = {v}" for k, v in self.parameters.items() if not isinstance(v, list)]
         scope = f"Paper profile: {', '.join(settings)}." if settings else "Paper profile."
@@ -179,11 +182,11 @@ class Study(Page):
             scope = f"Not the paper profile: {'; '.join(departures)}."
             if catalogue.holds_committed_results(self.out):
                 raise ValueError(f"{scope} It may not replace the committed results: change `out`.")
-            if few_seeds:
+            if self.few_seeds:
                 scope += " With so few seeds, verdicts only indicate."
             self.note = scope
             self.stamp = "Not the paper profile."
-        facts = {"scope": scope, "full": not departures}
+        facts = {"scope": scope, "full": not departures, "few seeds": self.few_seeds}
         self.record |= facts
         self.write(scope, parameters=self.parameters, **facts)
 
@@ -231,7 +234,8 @@ def tally(verdicts: Iterable[str]) -> str:
     counts = Counter(verdicts).most_common()
     if [count for _, count in counts] == [1]:
         return counts[0][0]
-    return ", ".join(f"{count} {word}" for word, count in counts) or "nothing to judge"
+    parts = [f"{count} {word if count == 1 else PLURALS.get(word, word)}" for word, count in counts]
+    return ", ".join(parts) or "nothing to judge"
 
 
 def _with_metrics(runs: pd.DataFrame, data: dict[str, Dataset]) -> pd.DataFrame:

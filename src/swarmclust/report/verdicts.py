@@ -23,6 +23,7 @@ HOLDS = "holds"
 IN_PART = "holds in part"
 FAILS = "does not hold"
 NOT_TESTED = "not tested"
+UNDECIDED = "undecided"
 INCONSISTENT = "inconsistent"
 
 WIN, TIE, LOSS = "win", "tie", "loss"
@@ -135,7 +136,7 @@ def leads(
         mine = values[group[among] == own]
         found = {lead(mine, values[group[among] == rival]) for rival in rivals}
         if found and None not in found:
-            outcomes[dataset] = min(found, key=[LOSS, TIE, WIN].index)
+            outcomes[dataset] = next(word for word in (LOSS, TIE, WIN) if word in found)
     return pd.Series(outcomes, dtype=object)
 
 
@@ -145,10 +146,17 @@ def paired_leads(runs: pd.DataFrame, own: str, rival: str) -> pd.Series:
     return pd.Series({name: lead(r, np.ones(len(r))) for name, r in ratios}, dtype=object)
 
 
-def overall(outcomes: Sequence[str | None]) -> str:
-    """A claim's verdict, from its outcome on each dataset that it is about."""
+def overall(outcomes: Sequence[str | None], few_seeds: bool = False) -> str:
+    """A claim's verdict, from its outcome on each dataset that it is about.
+
+    With `few_seeds`, a tie may be only a lack of runs, so a verdict must not rest on one.
+    """
     if not outcomes or None in outcomes:
         return NOT_TESTED
+    if few_seeds:
+        broken = ([end if result == TIE else result for result in outcomes] for end in (WIN, LOSS))
+        best, worst = map(overall, broken)
+        return best if best == worst else UNDECIDED
     if WIN not in outcomes:
         return FAILS
     if LOSS not in outcomes and 2 * outcomes.count(WIN) > len(outcomes):
