@@ -254,8 +254,8 @@ def test_friedmans_test_finds_a_difference_only_where_there_is_one(execute, make
 def test_a_tie_is_no_win(execute, make_up):
     make_up(lambda name, *_: bundled(name).upper, swarm=1.00005)
     for name, words in ("table03", LOWEST), ("table12", FIRST), ("figure03", IMPROVES):
-        assert set(execute(name).verdicts(words).values()) == {"does not hold"}
-    assert execute("figure04").verdicts("mean rank") == {"ours": "does not hold"}
+        assert set(execute(name, seeds=10).verdicts(words).values()) == {"does not hold"}
+    assert execute("figure04", seeds=10).verdicts("mean rank") == {"ours": "does not hold"}
 
 
 @pytest.mark.parametrize(
@@ -263,10 +263,10 @@ def test_a_tie_is_no_win(execute, make_up):
 )
 def test_each_reading_is_judged_on_its_own_runs(change, reading, execute, make_up):
     make_up(winning, swarm=1.1, **change)
-    found = execute("figure03")
+    found = execute("figure03", seeds=10)
     for verdicts in (
-        execute("table03").verdicts(LOWEST),
-        execute("table12").verdicts(FIRST),
+        execute("table03", seeds=10).verdicts(LOWEST),
+        execute("table12", seeds=10).verdicts(FIRST),
         found.verdicts(IMPROVES),
         found.verdicts(OPTIMAL),
     ):

@@ -164,7 +164,7 @@ def test_a_main_claim_follows_each_readings_own_runs(
         return np.where(runs["algorithm"] == own, value, 100) + runs["seed"] / 10
 
     made_up(objective=objective)
-    main = stated(sso(part, datasets="iris,glass,vowel,wine", budget=0.001), "main")
+    main = stated(sso(part, datasets="iris,glass,vowel,wine", seeds=10, budget=0.001), "main")
     assert len(main) == {"table07": 2, "table09": 4}[part]
     for pair in zip(main[::2], main[1::2], strict=True):
         assert [claim["reading"] for claim in pair] == ["ours", "literal"]
@@ -197,7 +197,7 @@ def test_a_fall_counts_from_a_hundredth_of_a_percent(sso, made_up, fall, falls, 
     for part, step, expected in [("table03", 1, falls), ("figure05", 6, flat)]:
         history = np.where(np.arange(21) <= step, 100, 100 - fall)
         made_up(history=lambda runs, history=history: [history] * len(runs))
-        assert verdicts(sso(part), "secondary") == [expected]
+        assert verdicts(sso(part, seeds=10), "secondary") == [expected]
 
 
 def test_the_paired_test_is_scipys():

@@ -28,8 +28,10 @@ def load(text: str) -> tuple[Dataset, str]:
     try:
         loaded = load_file(find_file(file), options.pop("k", None), **options)
     except ValueError as error:
-        example = f"\"{file}(k=3, label_column='last')\""
-        raise ValueError(f"{error} In a notebook, options follow the name: {example}.") from None
+        raise ValueError(
+            f"{error} In a notebook, write options as keywords after the file's name, as in "
+            f"{file}(k=3, label_column='last') or {file}(k=3, columns='all')."
+        ) from None
     data = replace(loaded.dataset, name=text)
     size = f"{text}: {len(data.X):,} rows, {data.X.shape[1]} features, k = {data.k}."
     return data, " ".join([size, *loaded.notes])
