@@ -1,6 +1,6 @@
-"""Time swarmclust beside its peers, on one thread, and print the tables of docs/performance.md.
+"""Time swarmclust beside its peers, on one core, and print the tables of docs/performance.md.
 
-uv run python benchmarks/speed.py [swarms] [kmedian] [overhead]
+uv run python benchmarks/speed.py [compiled] [swarms] [kmedian]
 """
 
 import json
@@ -14,45 +14,46 @@ from statistics import geometric_mean, median
 from tempfile import TemporaryDirectory
 from time import perf_counter
 from typing import Any
-from unittest.mock import patch
 
 import numpy as np
 from sklearn.cluster import KMeans
-from sklearn.datasets import load_breast_cancer, load_digits
+from sklearn.datasets import load_digits
 from threadpoolctl import threadpool_limits
 
-from swarmclust import Problem, load_dataset, sicd, solve
-from swarmclust.algorithms import ALGORITHMS, genetic, local_search
+from swarmclust import load_dataset, sicd, solve
 from swarmclust.datasets import DatasetUnavailable
-from swarmclust.kernel import Kernel
 
 Data = dict[str, tuple[np.ndarray, int]]
 Ask = Callable[..., dict[str, Any]]
 
-SEEDS = range(3)
-AGENTS, ITERATIONS = 50, 200  # a run's start and end are timed too
-CMA_SECONDS = 20
-PEERS = {"mealpy": "mealpy==3.0.3", "niapy": "niapy", "pyswarms": "pyswarms", "cma": "cma"}
-# Ours, the peer and its algorithm, what the time is divided by, the target.
+SEEDS = range(5)
+AGENTS = 50
+ITERATIONS = 200  # a run's start and end are timed too
+RUNS, LONG = 10, 500  # beside evosax: so many runs, of so many iterations
+PAM_SECONDS = 1
+PEERS = {
+    "evosax": "evosax==0.3.2",
+    "kmedoids": "kmedoids",
+    "mealpy": "mealpy==3.0.3",
+    "niapy": "niapy",
+    "pyswarms": "pyswarms",
+}
+# Ours, the peer and its algorithm.
 SWARMS = [
-    ("goa", "mealpy", "goa", "iteration", 100),
-    ("sso", "mealpy", "sso", "iteration", 50),
-    ("pso", "pyswarms", "pso", "iteration", 2),
-    ("abc", "niapy", "abc", "evaluation", 10),
-    ("abc", "mealpy", "abc", "evaluation", 10),
-    ("ega", "niapy", "ga", "evaluation", 10),
-    ("ega", "mealpy", "ga", "evaluation", 10),
-    ("kga", "niapy", "ga", "evaluation", 10),
-    ("kga", "mealpy", "ga", "evaluation", 10),
+    ("goa", "mealpy", "goa"),
+    ("sso", "mealpy", "sso"),
+    ("ega", "mealpy", "ga"),
+    ("abc", "niapy", "abc"),
+    ("pso", "pyswarms", "pso"),
 ]
 
 
 def datasets() -> Data:
     data = {}
-    for name in ("iris", "wine", "thyroid", "glass", "cancer", "vowel", "cmc"):
+    for name in ("iris", "wine", "thyroid", "glass", "cancer", "vowel", "cmc", "wdbc"):
         with suppress(DatasetUnavailable):
             data[name] = load_dataset(name).X, load_dataset(name).k
-    return data | {"wdbc": (load_breast_cancer().data, 2), "digits": (load_digits().data, 10)}
+    return data | {"digits": (load_digits().data, 10)}
 
 
 @contextmanager
@@ -77,7 +78,7 @@ def peers(data: Data) -> Iterator[Ask]:
                         env=os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
                     )
                 )
-                ask(library, dataset, **request)  # its imports are not timed
+                ask(library, dataset, **request)  # so that its imports are not timed
             request |= {"library": library, "file": f"{dataset}.npy", "k": data[dataset][1]}
             print(json.dumps(request), file=running[library].stdin, flush=True)
             return json.loads(running[library].stdout.readline())
@@ -90,128 +91,95 @@ def table(*rows: list[Any]) -> None:
     print("\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines), end="\n\n")
 
 
-def swarms(data: Data, ask: Ask) -> None:
-    best = {name: solve(X, k).objective for name, (X, k) in data.items()}
+def beside(lines: list[tuple[str, str, dict[str, list[float]]]], unit: str) -> None:
+    """Print lines of (ours, the peer, each dataset's [our time, its time, our gap, its gap])."""
     overall, detail = [], []
-    for algorithm, library, theirs, unit, target in SWARMS:
-        found = []
+    for ours, peer, found in lines:
+        mine, theirs, our_gap, their_gap = np.exp(np.log(list(found.values())).mean(axis=0))
+        times = f"{mine:,.1f} / {theirs:,.1f}"
+        gaps = f"{our_gap - 1:.1%} / {their_gap - 1:.1%}"
+        overall.append([ours, peer, times, f"**{theirs / mine:.3g}x**", gaps])
+        detail.append([ours, peer, *(f"{row[1] / row[0]:.3g}" for row in found.values())])
+    table(["Ours", "Peer", f"{unit}, ours / peer's", "Ratio", "Above the best known"], *overall)
+    table(["Ours", "Peer", *lines[0][2]], *detail)
+
+
+def compiled(data: Data, ask: Ask) -> None:
+    per_iteration, whole = [], []
+    for precision in ("float64", "float32"):
+        warm, cold = {}, {}
+        for name, (X, k) in data.items():  # in turns, so that both meet the same machine
+            best = solve(X, k).objective
+            peer = ask(
+                "evosax", name, seed=0, name=precision, agents=AGENTS, iterations=LONG, runs=RUNS
+            )
+            runs = [solve(X, k, "pso", seed, LONG, agents=AGENTS) for seed in range(RUNS)]
+            seconds = [run.seconds for run in runs]
+            gaps = [median(run.objective for run in runs) / best, peer["objective"] / best]
+            warm[name] = [1e6 * median(seconds) / LONG, 1e6 * peer["seconds"] / LONG, *gaps]
+            cold[name] = [1e3 * sum(seconds), 1e3 * peer["all_seconds"], *gaps]
+        names = "`pso`", f"evosax {peer['version']}, {precision}"
+        per_iteration.append((*names, warm))
+        whole.append((*names, cold))
+    beside(per_iteration, "µs per iteration")
+    beside(whole, f"ms for {RUNS} runs and compilation")
+
+
+def swarms(data: Data, ask: Ask) -> None:
+    """A peer makes one run per dataset, which takes it seconds. We take the median of five."""
+    best = {name: solve(X, k).objective for name, (X, k) in data.items()}
+    lines = []
+    for algorithm, library, theirs in SWARMS:
+        found = {}
         for name, (X, k) in data.items():
-            pairs = []
-            for seed in SEEDS:  # in turns, so that both meet the same machine
-                peer = ask(
-                    library, name, seed=seed, name=theirs, agents=AGENTS, iterations=ITERATIONS
-                )
-                ours = solve(X, k, algorithm, seed, ITERATIONS, agents=AGENTS)
-                sides = [
-                    (ours.seconds, len(ours.history) - 1, ours.evaluations, ours.objective),
-                    (peer["seconds"], ITERATIONS, peer["evaluations"], peer["objective"]),
-                ]
-                pairs.append(
-                    [
-                        (1e6 * t / (its if unit == "iteration" else n), n / its, f / best[name])
-                        for t, its, n, f in sides
-                    ]
-                )
-            found.append(np.median(pairs, axis=0))
-        time, evaluations, quality = np.exp(np.log(found).mean(axis=0)).T
-        names = [f"`{algorithm}`", f"{library} {peer['version']}"]
-        overall.append(
-            [
-                *names,
-                f"{time[0]:,.1f} / {time[1]:,.1f} per {unit}",
-                f"**{time[1] / time[0]:.1f}x**",
-                f"{target}x",
-                f"{evaluations[0]:.0f} / {evaluations[1]:.0f}",
-                f"{quality[0] - 1:.1%} / {quality[1] - 1:.1%}",
+            peer = ask(library, name, seed=0, name=theirs, agents=AGENTS, iterations=ITERATIONS)
+            runs = [solve(X, k, algorithm, seed, ITERATIONS, agents=AGENTS) for seed in SEEDS]
+            found[name] = [
+                1e6 * median(run.seconds / run.evaluations for run in runs),
+                1e6 * peer["seconds"] / peer["evaluations"],
+                runs[0].objective / best[name],
+                peer["objective"] / best[name],
             ]
-        )
-        detail.append([*names, *(f"{peer[0] / ours[0]:.1f}" for ours, peer in found)])
-    columns = ["Ours", "Peer", "µs, ours / peer's", "Ratio", "Target"]
-    table([*columns, "Evaluations per iteration", "Above the best known"], *overall)
-    table(["Ours", "Peer", *data], *detail)
+        lines.append((f"`{algorithm}`", f"{library} {peer['version']}", found))
+    beside(lines, "µs per evaluation")
 
 
 def kmedian(data: Data, ask: Ask) -> None:
     rows, ratios = [], []
     for name, (X, k) in data.items():
         best = min(solve(X, k, seed=seed).objective for seed in SEEDS)
-        target, ours, peer, same_time = best * 1.0001, [], [], []
-        for seed in range(5):
-            peer.append(ask("cma", name, seed=seed, target=target, time_limit=CMA_SECONDS))
+        target = best * 1.0001
+        ours, peer, kmeans = [], [], []
+        for seed in range(11):
+            peer.append(ask("kmedoids", name, seed=seed, target=target, time_limit=PAM_SECONDS))
             ours.append(solve(X, k, seed=seed, target=target))
             started = perf_counter()
             centers = KMeans(k, n_init=10, random_state=seed).fit(X).cluster_centers_
-            seconds = perf_counter() - started
-            timed = solve(X, k, seed=seed, time_limit=0.9 * seconds)  # it stops after a whole step
-            same_time.append((seconds, timed.seconds, sicd(X, centers), timed.objective))
-        mine, theirs = median(r.seconds for r in ours), median(r["seconds"] for r in peer)
+            kmeans.append((perf_counter() - started, sicd(X, centers)))
+        mine = median(run.seconds for run in ours)
+        theirs = median(run["seconds"] for run in peer)
         ratios.append(theirs / mine)
-        reached = (
-            sum(r.objective <= target for r in ours),
-            sum(r["objective"] <= target for r in peer),
-        )
-        seconds, timed_seconds, kmeans, timed_objective = np.median(same_time, axis=0)
+        we_reached = sum(run.objective <= target for run in ours)
+        it_reached = sum(run["objective"] <= target for run in peer)
+        seconds, objective = np.median(kmeans, axis=0)
         rows.append(
             [
                 name,
-                f"{1e3 * mine:,.1f} / {1e3 * theirs:,.0f}",
-                "{} / {}".format(*reached),
-                f"{ratios[-1]:,.0f}x",
-                f"{1e3 * timed_seconds:.1f} / {1e3 * seconds:.1f}",
-                f"{max(0, timed_objective / best - 1):.3%} / {kmeans / best - 1:.3%}",
+                f"{1e3 * mine:,.2f} / {1e3 * theirs:,.2f}",
+                f"{we_reached} / {it_reached}",
+                f"{ratios[-1]:,.1f}x",
+                f"{1e3 * seconds:.1f} ms, {objective / best - 1:.2%} above",
             ]
         )
-    columns = ["Dataset", "ms to 0.01%, ours / pycma's", "Runs of 5 that got there", "Ratio"]
-    last = ["geometric mean", "", "", f"**{geometric_mean(ratios):.0f}x**", "", ""]
-    table([*columns, "ms, ours / KMeans'", "Above the best known in that time"], *rows, last)
-
-
-def overhead(data: Data, ask: Ask) -> None:
-    """An iteration's time over the part of it spent in passes over the data."""
-    passes = [(Problem, "cost"), (Problem, "partition_cost"), (Kernel, "labels"), (Kernel, "means")]
-    passes += [(local_search, "_probe"), (local_search, "_nearest_other")]
-    passes += [(genetic, "drop_extreme_point")]
-    spent, depth, marks = 0.0, 0, []
-
-    def timed(function: Callable[..., Any]) -> Callable[..., Any]:
-        def wrapper(*arguments: Any) -> Any:
-            nonlocal spent, depth
-            started, depth = perf_counter(), depth + 1
-            try:
-                return function(*arguments)
-            finally:
-                depth -= 1
-                spent += 0 if depth else perf_counter() - started
-
-        return wrapper
-
-    def ratio(X: np.ndarray, k: int, algorithm: str) -> str:
-        marks.clear()
-        wide = {"agents": 100} if algorithm == "k-nm-pso" and k * X.shape[1] > 100 else {}
-        wide |= {"max_sweeps": 1} if algorithm in ("goa-ls", "ls") else {}
-        solve(
-            X,
-            k,
-            algorithm,
-            iterations=30,
-            progress=lambda _: marks.append((perf_counter(), spent)),
-            **wide,
-        )
-        whole, inside = np.subtract(marks[-1], marks[0])
-        return f"{whole / inside:.2f}"
-
-    large = {name: (X, k) for name, (X, k) in data.items() if len(X) >= 1000}
-    large["10,000 × 10"] = np.random.default_rng(0).normal(size=(10_000, 10)), 10
-    names = [name for name in ALGORITHMS if name != "kmedian"]  # its step is its pass
-    with ExitStack() as stack:
-        for owner, name in passes:
-            stack.enter_context(patch.object(owner, name, timed(getattr(owner, name))))
-        rows = [[f"`{a}`", *(ratio(X, k, a) for X, k in large.values())] for a in names]
-    table(["Algorithm", *large], *rows)
+    columns = ["Dataset", "ms to 0.01%, ours / peer's", "Runs of 11 that got there", "Ratio"]
+    last = ["geometric mean", "", "", f"**{geometric_mean(ratios):.1f}x**", ""]
+    table([*columns, "`KMeans(n_init=10)`"], *rows, last)
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (swarms, kmedian, overhead)}
+    if hasattr(os, "sched_setaffinity"):  # the peers inherit it; JAX has no thread setting
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    parts = {part.__name__: part for part in (compiled, swarms, kmedian)}
     with threadpool_limits(1), peers(all_data := datasets()) as ask_peer:
         for chosen in sys.argv[1:] or parts:
             parts[chosen](all_data, ask_peer)
