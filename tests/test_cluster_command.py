@@ -14,7 +14,8 @@ from sklearn.metrics import silhouette_score
 
 from swarmclust import progress
 from swarmclust.cli import main
-from swarmclust.files import DATA
+from swarmclust.files import DATA, NOTEBOOKS
+from swarmclust.reproduce.execution import execute
 from swarmclust.user_data import analysis
 from swarmclust.user_data.figures import cluster_plot
 from swarmclust.user_data.loading import load_file
@@ -239,3 +240,12 @@ def test_a_second_run_leaves_no_result_of_the_first(run):
     code, _, err = run("shops.csv -k 2 --drop-missing --out out")
     assert code == 2 and "shops_k.csv exists" in err
     assert Path("out/shops_k.csv").read_text() == "mine"
+
+
+def test_the_tutorial_takes_a_file_and_its_options_as_text(tmp_path):
+    data = Path(__file__).parent / "files" / "class_first.data"
+    options = {"label_column": "first", "columns": "2,3", "standardize": False, "k": 3}
+    given = {"file": str(data), "out": str(tmp_path), **options}
+    execute(NOTEBOOKS / "tutorials" / "your_data.ipynb", tmp_path / "run.ipynb", given)
+    header, *centers = cells(tmp_path / "class_first_centers.csv")
+    assert (header[2:], len(centers)) == (["column 2", "column 3"], 3)
