@@ -49,14 +49,10 @@ def test_the_readme_lists_every_page_and_the_manual_every_algorithm():
 
 
 def test_the_readme_quotes_the_committed_findings():
-    def facts(notebook, key):
-        cells = json.loads((NOTEBOOKS / "beyond" / f"{notebook}.ipynb").read_bytes())["cells"]
-        outputs = (output for cell in cells for output in cell.get("outputs", ()))
-        found = (output.get("metadata", {}).get("swarmclust", {}) for output in outputs)
-        return next(fact[key] for fact in found if key in fact)
-
-    readme = " ".join(text_of(HOME / "README.md").split())
-    for line in facts("beyond_audit", "findings").splitlines():
-        assert line in readme
-    for notebook in ("beyond_bounds", "beyond_readings", "beyond_equal_budget"):
-        assert facts(notebook, "verdict") in readme
+    cells = json.loads((NOTEBOOKS / "findings.ipynb").read_bytes())["cells"]
+    outputs = (output for cell in cells for output in cell.get("outputs", ()))
+    facts = (output.get("metadata", {}).get("swarmclust", {}) for output in outputs)
+    sentences = next(fact["findings"] for fact in facts if "findings" in fact).splitlines()
+    assert len(sentences) == 5
+    for sentence in sentences:
+        assert sentence in " ".join(text_of(HOME / "README.md").split())

@@ -17,12 +17,14 @@ PACKAGES = "swarmclust numpy scipy pandas scikit-learn scikit-posthocs matplotli
 
 def environment() -> dict[str, Any]:
     """The content of figures/environment.json."""
-    blas = np.show_config(mode="dicts")["Build Dependencies"]["blas"]
+    numpy = np.show_config(mode="dicts")
+    blas = numpy["Build Dependencies"]["blas"]
     processors = {pool["architecture"] for pool in threadpool_info() if pool.get("architecture")}
     return {
         "commit": commit(),
         "system": f"{platform.system()} {platform.machine()}",
         "blas": " ".join([blas["name"], blas.get("version", ""), *sorted(processors)]),
+        "vector instructions": " ".join(numpy["SIMD Extensions"].get("found", [])),
         "versions": versions(),
     }
 
