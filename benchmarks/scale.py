@@ -1,11 +1,12 @@
 """Time and memory on large data, and the time of every interface, for docs/performance.md.
 
-uv run python benchmarks/scale.py [rows] [memory] [interfaces]
+uv run python benchmarks/scale.py [rows] [memory] [functions] [commands]
 """
 
 import os
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
@@ -15,18 +16,19 @@ import pandas as pd
 from speed import table
 from threadpoolctl import threadpool_limits
 
-from swarmclust import SwarmClustering, load_dataset, solve
-from swarmclust.algorithms import ALGORITHMS
+import swarmclust
+from swarmclust import load_dataset, solve
 from swarmclust.files import DATA
 from swarmclust.metrics import measure
 
 SIZES = (10_000, 100_000, 1_000_000)
+LARGE = 200_000
 PEAK = """
 import sys, numpy as np
 from swarmclust import solve
 from swarmclust.metrics import measure
 X = np.random.default_rng(0).normal(size=(600_000, 9))
-result = solve(X, 7, sys.argv[1], max_evaluations=500)
+result = solve(X, 7, sys.argv[1], max_evaluations=200)
 measure(X, result.centers, result.labels, result.labels[::-1])
 print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
 """
@@ -46,79 +48,126 @@ def seconds(function, *arguments, **keywords) -> float:
 
 
 def rows() -> None:
-    lines = [[f"`{name}`, 1,000 evaluations"] for name in ("goa", "sso", "pso", "aco")]
-    lines += [["`kmedian`, defaults"], ["all metrics"]]
-    for X in map(blobs, SIZES):
-        for line, name in zip(lines, ("goa", "sso", "pso", "aco"), strict=False):
-            line.append(f"{solve(X, 10, name, max_evaluations=1000).seconds:.2f}")
-        fit = solve(X, 10)
-        lines[-2].append(f"{fit.seconds:.2f}")
-        lines[-1].append(
-            f"{min(seconds(measure, X, fit.centers, fit.labels, fit.labels) for _ in range(2)):.3f}"
-        )
+    data = [blobs(size) for size in SIZES]
+    lines = [
+        [f"`{name}`, 300 evaluations"]
+        + [f"{solve(X, 10, name, max_evaluations=300).seconds:.2f}" for X in data]
+        for name in ("goa", "sso", "pso", "aco")
+    ]
+    lines.append(["`kmedian`, defaults", *(f"{solve(X, 10).seconds:.2f}" for X in data)])
     table(["Seconds, 10 features, k = 10", *(f"{size:,} rows" for size in SIZES)], *lines)
-    full = solve(X, 10, seed=1, sample=None, time_limit=150)
-    print(
-        f"On a million rows, `kmedian`'s defaults end {fit.objective / full.objective - 1:+.4%} "
-        f"from a search of all rows that takes {full.seconds:.0f} s.\n"
-    )
 
 
 def memory() -> None:
     """The peak of a whole process, on Linux."""
-    peaks = [
-        int(subprocess.check_output([sys.executable, "-c", PEAK, name])) for name in ALGORITHMS
-    ]
-    print("Peak MB on 600,000 × 9, k = 7, with all metrics:", end=" ")
-    print(
-        ", ".join(
-            f"`{name}` {kb * 1.024e-3:.0f}" for name, kb in zip(ALGORITHMS, peaks, strict=True)
-        ),
-        end="\n\n",
+    names = ("kmedian", "goa", "sso", "pso", "aco")
+    peaks = [int(subprocess.check_output([sys.executable, "-c", PEAK, name])) for name in names]
+    table(
+        ["600,000 × 9, k = 7", *(f"`{name}`" for name in names)],
+        ["Peak MB, with all metrics", *(f"{kb * 1.024e-3:.0f}" for kb in peaks)],
     )
 
 
-def interfaces() -> None:
-    command = str(Path(sys.executable).with_name("swarmclust"))
+def small_and_large() -> list[tuple[np.ndarray, int]]:
+    return [(load_dataset("seeds").X, 3), (blobs(LARGE).round(4), 10)]
+
+
+def show(unit: str, columns: list[dict[str, float]]) -> None:
+    header = [unit, "210 × 7, k = 3", f"{LARGE:,} × 10, k = 10"]
+    table(header, *([name, *(f"{times[name]:,.1f}" for times in columns)] for name in columns[0]))
+
+
+def calls(X: np.ndarray, k: int, folder: str) -> dict[str, partial]:
+    fit = solve(X, k)
+    model = swarmclust.SwarmClustering(k).fit(X)
+    problem = swarmclust.Problem(X, k)
+    population = problem.points(50, np.random.default_rng(0))
+    function, _ = swarmclust.objective_function(X, k)
+    return {
+        "`solve`": partial(solve, X, k),
+        "`SwarmClustering.fit`": partial(model.fit, X),
+        "`SwarmClustering.predict`": partial(model.predict, X),
+        "`sicd`": partial(swarmclust.sicd, X, fit.centers),
+        "`Problem`": partial(swarmclust.Problem, X, k),
+        "`Problem.cost`, 50 agents": partial(problem.cost, population),
+        "`objective_function`, one call of it": partial(function, fit.centers.ravel()),
+        "`metrics.measure`": partial(measure, X, fit.centers, fit.labels, fit.labels),
+        "`certify(time_limit=5)`": partial(swarmclust.certify, X, k, time_limit=5),
+        "`compare`, 4 runs of 300 evaluations": partial(
+            swarmclust.compare,
+            {"data": X},
+            ["pso", "sso"],
+            evaluations=300,
+            seeds=2,
+            k=k,
+            bound_seconds=0,
+            out=Path(folder, str(len(X))),
+        ),
+    }
+
+
+def functions() -> None:
+    with TemporaryDirectory() as folder:
+        columns = [
+            {name: 1e3 * seconds(call) for name, call in calls(X, k, folder).items()}
+            for X, k in small_and_large()
+        ]
+    show("Milliseconds", columns)
+    results = np.random.default_rng(0).random((200, 30))
+    swarmclust.friedman(results[:2, :2])  # its imports are not timed
+    others = {
+        "`friedman`, 7 datasets × 6 algorithms": partial(swarmclust.friedman, results[:7, :6]),
+        "`friedman`, 200 × 30": partial(swarmclust.friedman, results),
+        '`load_dataset("balance")`': partial(load_dataset, "balance"),
+        "`Certificate.load`": partial(swarmclust.Certificate.load, DATA / "certificates/cmc.json"),
+    }
+    table(
+        ["Function", "Milliseconds"], *([n, f"{1e3 * seconds(f):.1f}"] for n, f in others.items())
+    )
+
+
+def commands() -> None:
     with TemporaryDirectory() as folder:
 
-        def run(*words: object) -> str:
-            arguments = [command, *map(str, words)]
-            taken = seconds(subprocess.run, arguments, cwd=folder, check=True, capture_output=True)
-            return f"{taken:.1f}"
+        def run(line: str) -> float:
+            words = [Path(sys.executable).with_name("swarmclust"), *line.split()]
+            return seconds(subprocess.run, words, cwd=folder, check=True, capture_output=True)
 
-        data = {"small.csv": load_dataset("wine").X, "large.csv": blobs(SIZES[-1]).round(4)}
-        for name, X in data.items():
-            pd.DataFrame(X).add_prefix("x").to_csv(Path(folder, name), index=False)
-        both = [(name, X, 3 if len(X) < 1000 else 10) for name, X in data.items()]
-        fit = {"solve": solve, "SwarmClustering.fit": lambda X, k: SwarmClustering(k).fit(X)}
-        lines = [
-            [f"`{what}`", *(f"{seconds(f, X, k):.2f}" for _, X, k in both)]
-            for what, f in fit.items()
+        columns = []
+        for X, k in small_and_large():
+            pd.DataFrame(X).add_prefix("x").to_csv(Path(folder, "data.csv"), index=False)
+            cluster = f"cluster data.csv --columns all --out {k}"
+            race = "--algorithms pso,sso --evaluations 300 --seeds 2 --bound-seconds 0"
+            lines = {
+                "`cluster`": f"cluster data.csv --columns all -k {k}",
+                "`cluster --out`": f"{cluster} -k {k}",
+                "`cluster -k 2..10 --out`": f"{cluster} -k 2..10",
+                "`cluster --certify --time-limit 5 --out`": (
+                    f"{cluster} -k {k} --certify --time-limit 5"
+                ),
+                "`verify`, that certificate": f"verify {k}/data_certificate.json --data data.csv",
+                "`compare`, 4 runs of 300 evaluations": (
+                    f"compare data.csv --columns all -k {k} {race} --out race{k}"
+                ),
+            }
+            columns.append({name: run(line) for name, line in lines.items()})
+        show("Seconds", columns)
+
+        cells = [
+            (dataset, f"method {number}", statistic, value)
+            for dataset, value in (("iris", 96.66), ("wine", 16292.2), ("glass", 210.43))
+            for number in range(10)
+            for statistic in ("best", "average", "worst")
         ]
-        for options in ([], ["--out", "out"], ["--certify", "--time-limit", 20]):
-            shown = " ".join(map(str, ["cluster", *options]))
-            lines.append(
-                [f"`{shown}`", *(run("cluster", n, "-k", k, *options) for n, _, k in both)]
-            )
-        lines.append(
-            ["`cluster -k 2..10`", *(run("cluster", name, "-k", "2..10") for name in data)]
-        )
-        table(["Seconds", "178 × 13, k = 3", "1,000,000 × 10, k = 10"], *lines)
-        others = {
-            "--help": ["--help"],
-            "check wine 16,292": ["check", "wine", "16,292"],
-            "verify glass.json": ["verify", DATA / "certificates" / "glass.json"],
-            "compare": "compare iris wine glass thyroid cmc --algorithms goa-ls,sso,pso --evaluations 20000 --seeds 10 --out compared".split(),  # noqa: E501, SIM905
-        }
-        table(
-            ["Command", "Seconds"], *([f"`{name}`", run(*words)] for name, words in others.items())
-        )
+        names = ["dataset", "algorithm", "statistic", "value"]
+        pd.DataFrame(cells, columns=names).to_csv(Path(folder, "90_cells.csv"), index=False)
+        others = ["--help", "check wine 16,292", "check 90_cells.csv"]
+        table(["Command", "Seconds"], *([f"`{line}`", f"{run(line):.1f}"] for line in others))
 
 
 if __name__ == "__main__":
     os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-    parts = {part.__name__: part for part in (rows, memory, interfaces)}
+    parts = {part.__name__: part for part in (rows, memory, functions, commands)}
     with threadpool_limits(1):
         for chosen in sys.argv[1:] or parts:
             parts[chosen]()
