@@ -277,7 +277,7 @@ def test_a_stopped_batch_leaves_no_process_even_with_a_long_tmpdir(tmp_path, sto
     said = job.communicate(timeout=60)[1].splitlines()
     if stop == "ctrl-c":
         assert job.returncode == 130
-        lines = [line for line in said if "Vowel" not in line and " left" not in line]
+        lines = [line for line in said if "Vowel" not in line and "notebooks" not in line]
         assert len(lines) == 1 and "finished runs are kept" in lines[0], lines
         assert not list(temporary.iterdir())
     assert len(children) >= 2

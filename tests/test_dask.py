@@ -116,7 +116,7 @@ def test_workers_give_the_local_results_and_open_none_of_our_files(cluster, tmp_
             problem.cost(problem.sample(20, rng))
 
     cluster.client.run(spy)
-    pd.DataFrame(load_dataset("cmc").X).add_prefix("x").to_csv("rows.csv", index=False)
+    pd.DataFrame(load_dataset("wine").X[:, :12]).add_prefix("x").to_csv("rows.csv", index=False)
     data, options = ["iris", tmp_path / "rows.csv"], {"k": 3, "bound_seconds": 0}
 
     def run(name, folder, **more):

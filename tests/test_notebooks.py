@@ -10,6 +10,7 @@ from swarmclust.experiment import catalogue
 from swarmclust.report.page import read_record
 from swarmclust.reproduce import batch
 from swarmclust.reproduce.execution import execute
+from swarmclust.reproduce.forecast import USUAL
 from swarmclust.reproduce.plan import plan
 
 
@@ -19,6 +20,13 @@ def tiny(tmp_path_factory):
     jobs = plan(seeds=2, budget=0.01, colors=3, starts=1, steps=2)
     assert batch.reproduce(jobs, out, cores=2) == []
     return out
+
+
+def test_the_time_left_knows_every_notebook():
+    """`python benchmarks/batch.py quick paper` refreshes the table."""
+    usual = pd.read_csv(catalogue.NOTEBOOKS / USUAL)
+    for profile in ("quick", "paper"):
+        assert set(usual.loc[usual["profile"] == profile, "notebook"]) == set(catalogue.paths())
 
 
 def test_all_32_items_have_their_files(tiny):
