@@ -331,6 +331,8 @@ def test_each_file_has_its_own_label_column():
     table.assign(sort=[1, 2, 3, 4] * 5)[["sort", "x", "y"]].to_csv("b.csv", index=False)
     result = run(["a.csv", "iris", "b.csv"], "kmeans", label_column="kind,sort", bound_seconds=0)
     assert result.datasets[["features", "k"]].to_numpy().tolist() == [[2, 2], [4, 3], [2, 4]]
+    with pytest.raises(ValueError, match=r"b\.csv.*each of the 2 files"):
+        run(["a.csv", "b.csv"], "kmeans", label_column="kind,")
 
 
 def test_the_gap_is_to_the_best_known_value_only_where_the_bound_is_loose():

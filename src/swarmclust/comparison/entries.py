@@ -56,7 +56,7 @@ def gather_data(data: Entries, k: Any, reading: dict[str, Any]) -> tuple[list[Da
         if isinstance(count, str) and count.isdecimal():
             count = int(count)
         if path := data_file(item):
-            dataset, note = _read(path, count, reading | {"label_column": next(columns)})
+            dataset, note = _read(path, count, reading | {"label_column": next(columns)}, files)
             names = [ending for ending in _endings(path) if ending not in SOURCES]
         else:
             if name is None and isinstance(item, list | tuple | int | float) and np.ndim(item) < 2:
@@ -139,10 +139,16 @@ def _one_each(kind: str, given: Any, count: int, items: str) -> list[Any]:
     return values
 
 
-def _read(path: Path, k: int | None, reading: dict[str, Any]) -> tuple[Dataset, str]:
+def _read(path: Path, k: int | None, reading: dict[str, Any], files: int) -> tuple[Dataset, str]:
     if not path.exists() and not path.suffix and len(path.parts) == 1:
         check_name("dataset or file", str(path), SOURCES)
-    loaded = load_file(path, k, **reading)
+    try:
+        loaded = load_file(path, k, **reading)
+    except ValueError as error:
+        if files == 1 or "--label-column" not in str(error):
+            raise
+        advice = f"Give --label-column an entry for each of the {files} files, as in first,last."
+        raise ValueError(f"{error} {advice} A blank entry names none.") from None
     dataset = loaded.dataset
     columns = brief(dataset.features)
     note = f"{len(dataset.X):,} rows, k = {dataset.k}, columns {columns}"

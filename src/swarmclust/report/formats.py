@@ -77,17 +77,17 @@ def to_latex(table: pd.DataFrame, caption: str, formats: Formats, name: str = ""
     width = sum(min(width, 40) + 2 for width in widths)
     size = "footnotesize" if width <= 85 else "scriptsize" if width <= 150 else "tiny"
     columns = "".join(
-        rf"p{{{0.55 / sum(prose):.2f}\linewidth}}" if wraps else "r" if numeric else "l"
+        rf"p{{{0.5 / sum(prose):.2f}\linewidth}}" if wraps else "r" if numeric else "l"
         for wraps, numeric in zip(prose, _numeric(table), strict=True)
     )
     label = rf"\label{{tab:{re.sub('[^A-Za-z0-9_]', '-', name)}}}" if name else ""
-    head = [r"\toprule", _latex_row(table.columns), r"\midrule"]
+    head = [r"\toprule", _latex_row(table.columns, prose), r"\midrule"]
     grouped = any(row[0] == "" for row in cells)  # such a row continues the one above
     body: list[str] = []
     for row in cells:
         if grouped and body:
             body[-1] += r" \midrule" if row[0] else "*"  # no page break within a group
-        body.append(_latex_row(row))
+        body.append(_latex_row(row, prose))
     lines = [
         rf"{{\{size}\setlength{{\tabcolsep}}{{3pt}}",
         rf"\begin{{longtable}}{{{columns}}}",
@@ -135,8 +135,10 @@ def _shown(table: pd.DataFrame, formats: Formats) -> list[list[str | Bold]]:
     ]
 
 
-def _latex_row(cells: Iterable[Any]) -> str:
+def _latex_row(cells: Iterable[Any], prose: list[bool]) -> str:
     texts = [rf"\textbf{{{as_latex(c)}}}" if isinstance(c, Bold) else as_latex(c) for c in cells]
+    ragged = r"\rightskip=0pt plus 1fil\relax "  # \raggedright would redefine the row's end
+    texts = [ragged + text if wraps else text for text, wraps in zip(texts, prose, strict=True)]
     return " & ".join(texts) + r" \\"
 
 
