@@ -2,15 +2,12 @@
 
 import warnings
 from io import BytesIO
-from pathlib import Path
 from typing import Any
 
 import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
-
-from swarmclust.files import write_whole
 
 WIDTH = 7.2  # inches: a journal's full text width
 # Seaborn's colors for color-blind readers, for what is not an algorithm, such as clusters.
@@ -63,9 +60,3 @@ def render(figure: Figure) -> tuple[bytes, bytes]:
         figure.set_layout_engine("none")  # laid out once is enough, and halves the time
         figure.savefig(pdf, format="pdf", dpi=200, metadata={"CreationDate": None})
     return png.getvalue(), pdf.getvalue()
-
-
-def save_figure(figure: Figure, stem: Path) -> None:
-    """Write `stem`.png and `stem`.pdf."""
-    for kind, content in zip(("png", "pdf"), render(figure), strict=True):
-        write_whole(stem.with_name(f"{stem.name}.{kind}"), content)

@@ -104,21 +104,9 @@ def _find_header(
 ) -> tuple[int | None, int]:
     """The places of the header and of the first row of data. said: whether there is a header."""
     start = next((p for p, (_, cells) in enumerate(rows) if _is_data(cells, width)), 0)
-    data = rows[start:]
-    used = max(p for _, cells in data for p, cell in enumerate(cells[:width], 1) if cell.strip())
-
-    # The header is a row above the data with a name for most columns, and no row of units.
-    counts = {}
-    for place, (_, cells) in enumerate(rows[:start]):
-        names = _as_names(cells, data, used, spaced)
-        fits = len(names) == width and not _is_remark(names) if spaced else len(names) >= used
-        if fits and 2 * sum(map(bool, names)) >= used and not any(map(marks, names)):
-            counts[place] = len({*names, ""}), not all(UNIT.fullmatch(tidy(c)) for c in names)
-    if counts and said is not False:
-        top = max(reversed(counts), key=counts.__getitem__)
-        damaged = (p for p in range(top + 1, start) if not _is_remark(rows[p][1]))
-        return top, next((p for p in damaged if any(map(marks, rows[p][1]))), start)
-
+    if said is not False and (top := _row_of_names(rows, start, width, spaced)) is not None:
+        below = (p for p in range(top + 1, start) if not _is_remark(rows[p][1]))
+        return top, next((p for p in below if any(map(marks, rows[p][1]))), start)
     line, above = rows[start - 1]
     adjoins = line + 1 == rows[start][0] and said is not False and not _is_remark(above)
     if adjoins and (sum(map(bool, above)) > 1 or (spaced and width == 2)):
@@ -126,15 +114,31 @@ def _find_header(
             f"line {line} has {len(above)} fields and the rows below it have {width}. "
             f"If it is a title, pass --skip-rows {line}; if not, mend it or name the --sep."
         )
-
-    # A header may hold numbers: id,2019,2020, or pandas' 0,1,2.
-    first = [tidy(cell).lower() for cell in rows[start][1]]
-    counted = list(map(str, range(width)))
-    fractions = any(re.search(r"\d[.,]\d*[1-9]", cell) for _, cells in data for cell in cells)
-    numbered = first == ["", *counted[:-1]] or (first == counted and width > 2 and fractions)
-    if said or (said is None and (numbered or PLAIN_NAMES & set(first))):
+    if said or (said is None and _starts_with_numbered_header(rows[start:], width)):
         return start, start + 1
     return None, start
+
+
+def _row_of_names(rows: list[Row], start: int, width: int, spaced: bool) -> int | None:
+    """The row above the data that names most columns. On a tie: not units, and then the last."""
+    data, ranks = rows[start:], {}
+    used = max(p for _, cells in data for p, cell in enumerate(cells[:width], 1) if cell.strip())
+    for place, (_, cells) in enumerate(rows[:start]):
+        names = _as_names(cells, data, used, spaced)
+        fits = len(names) == width and not _is_remark(names) if spaced else len(names) >= used
+        if fits and 2 * sum(map(bool, names)) >= used and not any(map(marks, names)):
+            are_units = all(UNIT.fullmatch(tidy(name)) for name in names)
+            ranks[place] = len(set(names) - {""}), not are_units, place
+    return max(ranks, key=ranks.__getitem__, default=None)
+
+
+def _starts_with_numbered_header(rows: list[Row], width: int) -> bool:
+    """A header may hold numbers: id,2019,2020, or pandas' 0,1,2."""
+    first = [tidy(cell).lower() for cell in rows[0][1]]
+    counted = list(map(str, range(width)))
+    if first == counted:
+        return width > 2 and any(re.search(r"\d[.,]\d*[1-9]", c) for _, row in rows for c in row)
+    return first == ["", *counted[:-1]] or not PLAIN_NAMES.isdisjoint(first)
 
 
 def _is_data(cells: list[str], width: int) -> bool:

@@ -142,8 +142,9 @@ def rebuild(
     listed = steps.pop("columns", None)
     features = steps.pop("features", None) or listed  # a copy may spell these names otherwise
     found: LoadedFile | ValueError | None = None
+    choices = [features, listed, "all"] if checksum else [features, listed]
     literally = {"cautious": False, "drop_missing": True} if checksum else {}
-    for columns, manner in product((features, listed), ({}, literally)):
+    for columns, manner in product(choices, ({}, literally)):
         try:
             found = load_file(path, 1, columns=columns, **steps | manner)
             if checksum in (None, found.dataset.checksum):
