@@ -105,9 +105,9 @@ def evosax(task: Task, seed: int, name: str, agents: int, iterations: int, runs:
         return perf_counter() - started, objective
 
     # The first run compiles. The second chooses the objective, and only the faster one goes on.
-    both = {
-        run: [timed(run, 0), timed(run, 1)] for run in map(compiled, (by_subtraction, by_product))
-    }
+    # On data as large as digits, subtraction is far the slower and is not tried.
+    costs = [by_product] if X.size * task.k > 1e6 else [by_product, by_subtraction]
+    both = {run: [timed(run, 0), timed(run, 1)] for run in map(compiled, costs)}
     run = min(both, key=lambda run: both[run][1][0])
     seconds, objectives = np.array(both[run] + [timed(run, seed) for seed in range(2, runs)]).T
     task.timings = {"seconds": np.median(seconds[1:]), "all_seconds": seconds.sum()}

@@ -110,8 +110,8 @@ def blobs(rng, spread, features=4):
 
 
 @pytest.mark.parametrize(("scale", "offset"), [(1, 0), (1, 1e8), (1e9, 0), (1e-9, 0), (1e25, 0)])
-@pytest.mark.parametrize("spread", [1, 1e-2, 1e-6])
-@pytest.mark.parametrize("features", [2, 60])
+@pytest.mark.parametrize("spread", [1, 0.4, 1e-2, 1e-6])
+@pytest.mark.parametrize("features", [2, 60, 300])
 def test_float32_never_hides_or_blurs_a_new_best(scale, offset, spread, features):
     rng = np.random.default_rng(0)
     X, middles = blobs(rng, spread, features)

@@ -18,8 +18,8 @@ from swarmclust.objective import BLOCK, Distance, row_blocks
 
 # The matrix product loses about eps * (radius / distance)² of a distance. So each precision serves
 # only while the distances stay above a share of the rows' radii.
-TIGHT = 1e-4  # float64, which is then good to 1e-8
-TIGHT_FLOAT32 = 0.1
+TIGHT = 1e-4  # that share for float64, which is then good to about 1e-8
+FLOAT32_LOSS = 1e-4  # the loss that float32 is allowed, from which its share follows
 CLOSE = 1e-5  # a sum within this share of the best is always computed in float64
 FLOAT32_FROM = 40_000  # agents × k × rows, below which float32 saves less than it costs
 FLOAT32_LIMIT = 1e12  # it can square values up to this, and down to its inverse
@@ -58,7 +58,8 @@ class Kernel:
         radii = float(np.sqrt(self.columns[-1]).sum())
         self.trusted_above = TIGHT * radii
         fits = len(X) / FLOAT32_LIMIT < radii < FLOAT32_LIMIT
-        self.float32_above = TIGHT_FLOAT32 * radii if fits else inf
+        self.rounding = (X.shape[1] + 4) * 2.0**-23  # of |z|² + |x|² in float32, about at most
+        self.float32_above = (self.rounding / FLOAT32_LOSS) ** 0.5 * radii if fits else inf
         self.spread_out = False  # whether most of the last population lay well above the best
 
     @cached_property
@@ -73,12 +74,9 @@ class Kernel:
 
     @cached_property
     def rough(self) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-        """`merged` in float32, made to err only downward.
-
-        Rounding adds up to about (features + 4) · eps · (|z|² + |x|²), so that much is taken off.
-        """
+        """`merged` in float32. It errs only downward, since what rounding may add is taken off."""
         columns, counts = (part.astype(np.float32) for part in self.merged)
-        columns[-2:] *= 1 - (len(columns) + 2) * np.finfo(np.float32).eps
+        columns[-2:] *= 1 - self.rounding
         return columns, counts
 
     def blocks(
