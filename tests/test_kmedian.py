@@ -10,7 +10,7 @@ from sklearn.cluster import KMeans
 from sklearn.datasets import load_breast_cancer, load_diabetes, make_blobs
 
 from swarmclust import Problem, load_dataset, sicd, solve
-from swarmclust.algorithms import kmedian, weiszfeld
+from swarmclust.algorithms import kmedian, relaxation, weiszfeld
 from swarmclust.algorithms.weiszfeld import Rows
 from swarmclust.kernel import Kernel
 
@@ -103,6 +103,53 @@ def test_finds_fifty_blobs():
     ).objective * (1 + 1e-7)
 
 
+def optimum_on_a_line(values, k):
+    """By dynamic programming: on a line, clusters are runs of the sorted values."""
+    x, n = np.sort(values), len(values)
+    runs = np.full((n + 1, n + 1), np.inf)
+    for start, end in combinations(range(n + 1), 2):
+        runs[start, end] = np.abs(x[start:end] - x[(start + end) // 2]).sum()
+    best = runs[0]
+    for _ in range(k - 1):
+        best = (best[:, None] + runs).min(axis=0)
+    return best[n]
+
+
+@pytest.mark.parametrize(("seed", "k"), [(0, 16), (1, 40), (2, 70)])
+def test_many_centers_on_a_line_are_optimal(seed, k):
+    X = np.random.default_rng(seed).lognormal(size=250)
+    assert solve(X, k).objective == pytest.approx(optimum_on_a_line(X, k), rel=1e-5)
+
+
+def test_prices_beat_changes_alone_on_many_centers(monkeypatch):
+    X = np.random.default_rng(0).random((600, 2))
+    priced = solve(X, 120)
+    monkeypatch.setattr(kmedian, "MANY", 1000)
+    plain = solve(X, 120)
+    assert priced.objective < plain.objective * (1 - 1e-4)
+    assert priced.evaluations < plain.evaluations
+
+
+@pytest.mark.parametrize(
+    ("scale", "offset", "far"), [(1e-90, 0, 0), (1e90, 0, 0), (1, 1e9, 0), (1, 0, 1e12)]
+)
+def test_many_centers_at_any_scale(scale, offset, far):
+    X = np.vstack([IRIS, np.full((1 if far else 0, 4), far)]) * scale + offset
+    result = solve(X, 21 if far else 20)
+    assert result.objective / scale == pytest.approx(solve(IRIS, 20).objective, rel=1e-6)
+
+
+def test_combining_takes_the_better_half_of_each():
+    X = np.array([0, 1, 10, 11, 100, 101, 110, 111.0])[:, None]
+    ours, theirs = np.array([[0, 10, 100, 101], [0, 1, 100, 110.0]])[..., None]
+    assert sorted(kmedian.combine(Rows(Problem(X, 4)), ours, theirs)[:, 0]) == [0, 10, 100, 110]
+
+
+@pytest.mark.parametrize("cap", [300, 600, 900])
+def test_a_cap_holds_among_the_prices(cap):
+    assert 0.7 * cap < solve(GLASS, 20, max_evaluations=cap).evaluations <= cap
+
+
 def test_the_seed_decides_the_history():
     first, again, other = (solve(IRIS, 3, seed=seed) for seed in (0, 0, 1))
     assert np.array_equal(first.centers, again.centers)
@@ -121,6 +168,22 @@ def test_keeps_to_a_cap_and_uses_it(cap, sample):
     assert result.history[-1] == near(result.objective)
     if cap == 200:
         assert result.objective == pytest.approx(BEST_KNOWN["cmc"], rel=1e-3 if sample else 1e-7)
+
+
+def test_the_prices_pay_for_their_distances(monkeypatch):
+    computed = []
+
+    def counted_cdist(a, b):
+        computed.append(len(a) * len(b))
+        return cdist(a, b)
+
+    monkeypatch.setattr(relaxation, "cdist", counted_cdist)
+    rows = Rows(Problem(GLASS, 20))
+    prices = relaxation.Relaxation(
+        GLASS, rows.weights, GLASS[:20], np.random.default_rng(0), rows.spend_distances
+    )
+    prices.renew_pool(starts=80, size=200)
+    assert 1 <= rows.problem.evaluations / (sum(computed) / (20 * len(GLASS))) < 1.2
 
 
 @pytest.mark.parametrize("sample", [None, 300])  # tiny samples would pay mostly for rounding up

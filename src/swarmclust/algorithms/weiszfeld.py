@@ -1,5 +1,6 @@
 """Weighted rows, all of the data or a sample, and the descent to a local optimum on them."""
 
+from collections import deque
 from collections.abc import Iterator
 from math import ceil, inf
 
@@ -23,7 +24,9 @@ class Rows:
     """The rows that a search works on. Passes over a sample are counted pro rata, rounded up."""
 
     def __init__(self, problem: Problem, sample: tuple[Array, Array] | None = None) -> None:
-        self.problem, self.whole = problem, sample is None
+        self.problem = problem
+        self.whole = sample is None
+        self.unpaid = 0.0
         self.X, self.weights = sample or (problem.X, np.ones(len(problem.X)))
         self.kernel = kernel_of(problem) if self.whole else Kernel(self.X)
         # Here centers sit on rows, where the kernel's product blurs a distance of 0 to 1e-8 of
@@ -35,13 +38,21 @@ class Rows:
     def spend(self, passes: float) -> None:
         self.problem.spend(ceil(passes * len(self.X) / len(self.problem.X)))
 
+    def spend_distances(self, count: int) -> None:
+        """Count work on a part of the rows, carrying over what was paid for and not yet used."""
+        self.unpaid += count / (len(self.problem.X) * self.problem.k)
+        if self.unpaid > 0:
+            self.problem.spend(ceil(self.unpaid))
+            self.unpaid -= ceil(self.unpaid)
+
     def neighbors(self, centers: Array) -> tuple[Labels, Array, Array]:
         """Each row's label, and its distances to the nearest center and to the next."""
         self.spend(1)
         parts = []
         for rows in row_blocks(len(self.X), len(centers)):
             block = cdist(centers, self.X[rows], "sqeuclidean")
-            labels, first = first_nearest(block[:, None])[0], block.min(axis=0)
+            labels = first_nearest(block[:, None])[0]
+            first = block.min(axis=0)
             block[labels, np.arange(len(labels))] = inf
             parts.append((labels, np.sqrt(first), np.sqrt(block.min(axis=0))))
         labels, first, second = map(np.concatenate, zip(*parts, strict=True))
@@ -54,9 +65,8 @@ class Rows:
         are shared equally among the clusters, which keeps a few rows that have their own center.
         """
         labels, nearest, _ = self.neighbors(centers)
-        chances = nearest / (nearest.sum() + TINY) + 1 / (
-            len(centers) * np.bincount(labels)[labels]
-        )
+        sizes = np.bincount(labels)[labels]
+        chances = nearest / (nearest.sum() + TINY) + 1 / (len(centers) * sizes)
         order = labels.argsort(kind="stable")  # one draw from each slice, cluster by cluster
         edges = chances[order].cumsum()
         width = edges[-1] / size
@@ -68,10 +78,13 @@ class Rows:
         """Score (agents, k, features) solutions: costs, Weiszfeld moves and their least gains."""
         agents, k, features = centers.shape
         self.spend(agents)
-        kernel, costs = self.kernel, np.zeros(agents)
-        sums, held = np.zeros((k * agents, features + 1)), np.zeros((agents, k))
+        kernel = self.kernel
+        costs = np.zeros(agents)
+        sums = np.zeros((k * agents, features + 1))
+        held = np.zeros((agents, k))  # the weight of the rows under each center
         for rows, block in kernel.blocks(centers):
-            nearest, weights = np.minimum.reduce(block), self.weights[rows]
+            nearest = np.minimum.reduce(block)
+            weights = self.weights[rows]
             members = block == nearest
             if np.count_nonzero(members) > nearest.size:  # a tie has only one winner
                 members = one_hot(first_nearest(block), k)
@@ -92,6 +105,10 @@ class Rows:
         excess = np.maximum(force - held, 0)  # Vardi and Zhang 2000: rows under it hold it back
         length = excess / (total + TINY)
         return costs, pull * (length / (force + TINY))[..., None], np.vecdot(excess, length) / 2
+
+    def settle(self, centers: Array, tolerance: float, rival: float = inf) -> tuple[Array, float]:
+        """Where `descend` ends."""
+        return deque(self.descend(centers, tolerance, rival), maxlen=1)[0]
 
     def descend(
         self, centers: Array, tolerance: float, rival: float = inf
@@ -114,7 +131,8 @@ class Rows:
                 centers, costs, moves, velocity = (
                     part[going] for part in (centers, costs, moves, velocity)
                 )
-            centers, old_costs, old_moves = self.problem.clip(centers + velocity), costs, moves
+            centers = self.problem.clip(centers + velocity)
+            old_costs, old_moves = costs, moves
             costs, moves, gains = self.step(centers)
             gains = np.maximum(gains, np.abs(old_costs - costs))
             # A center keeps as much momentum as its move repeats the last, unless the cost rose.
