@@ -32,11 +32,11 @@ def mark(verdict: str) -> tuple[str, str]:
     return MARKS.get("beyond" if verdict.startswith("beyond") else verdict, ("", "transparent"))
 
 
-def badge(verdict: str) -> str:
-    """A verdict as HTML."""
+def badge(verdict: str, count: str = "") -> str:
+    """A verdict as HTML, after a count such as "3 "."""
     sign, color = mark(verdict)
     style = f"background:{color};padding:0 .3em;white-space:nowrap"
-    return f'<span class="verdict" style="{style}">{sign} {as_html(verdict)}</span>'
+    return f'<span class="verdict" style="{style}">{sign} {count}{as_html(verdict)}</span>'
 
 
 def paper_layout(table: pd.DataFrame, rows: Sequence[str], columns: Sequence[str]) -> str:

@@ -45,7 +45,7 @@ def _run_sphinx(sources: Files) -> Files:
         for name, content in sources.items():
             write_whole(Path(scratch, "source", name), content)
         command = [sys.executable, "-P", "-m", "sphinx", "-M", "html", f"{scratch}/source", scratch]
-        command += ["--conf-dir", str(HERE), "--quiet", "--jobs", "auto"]
+        command += ["--conf-dir", str(HERE), "--quiet", "--jobs", "2"]
         done = subprocess.run(command, capture_output=True, text=True)
         if done.returncode:
             raise ValueError(f"Sphinx could not build the site.\n{done.stderr}")

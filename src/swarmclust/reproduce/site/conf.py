@@ -3,6 +3,7 @@
 import inspect
 import json
 import re
+import sys
 from html import unescape
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,9 @@ from latex2mathml.converter import convert
 from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.util import docname_join
+
+# Where JupyterLab has installed it, jsonschema spends over a second on a parser that we never use.
+sys.modules["rfc3987_syntax"] = None  # type: ignore[assignment]
 
 project = html_title = "swarmclust"
 author = "the swarmclust developers"
@@ -39,18 +43,21 @@ html_theme_options = {
     "max_navbar_depth": 1,
     "secondary_sidebar_items": {"docs/*": ["page-toc.html"]},  # the tables need the width
     "footer_content_items": [],
+    "navbar_persistent": [],
 }
+html_context = {"default_mode": "auto"}
+html_sidebars = {"src/**": ["navbar-logo.html", "search-button-field.html"]}  # a menu is slow
 html_math_renderer = "mathml"
 html_copy_source = html_use_index = html_domain_indices = False
 html_static_path = ["static"]
 html_css_files = ["site.css"]
 html_js_files = ["tables.js"]
 
-PROSE: dict[str, str] = {}  # each page's paragraphs, for the search's excerpts
+PROSE: dict[str, list[str]] = {}  # each page's sentences, for the search's excerpts
 
 
 def setup(app: Sphinx) -> None:
-    app.add_html_math_renderer("mathml", (mathml, None), (mathml, None))  # type: ignore[arg-type]
+    app.add_html_math_renderer("mathml", (mathml, None), (mathml, None))
     app.connect("autodoc-process-docstring", list_parameters)
     app.connect("doctree-read", mend_links, priority=400)  # before Sphinx collects the images
     app.connect("doctree-resolved", collect_prose)
@@ -70,7 +77,10 @@ def list_parameters(app: Sphinx, kind: str, name: str, item: Any, _: Any, lines:
         fields = re.findall(r"(?m)^    (\w+): .*?(?:  # (.*))?$", inspect.getsource(item))
         blocks.insert(1, "\n".join(f"{field}: {meaning}" for field, meaning in fields if meaning))
     entry = re.compile(r"(?m)^((?:[a-z]|X\b)[\w, ()]*?) ?: ")
-    blocks = [entry.sub(r"-   **\1**: ", text) if entry.match(text) else text for text in blocks]
+    for position, text in enumerate(blocks):
+        if entry.match(text):
+            text = re.sub(r"(?m)^(?=[^\s-])", "\n", entry.sub(r"-   **\1**: ", text))
+            blocks[position] = text
     lines[:] = "\n\n".join(blocks).splitlines()
 
 
@@ -95,22 +105,27 @@ def mend_links(app: Sphinx, page: nodes.document) -> None:
 
 
 def collect_prose(app: Sphinx, page: nodes.document, name: str) -> None:
-    """Note a page's paragraphs, and keep its code out of the search."""
-    found = []
+    """Note a page's sentences, the written before the computed. Its code is not searched."""
+    written, computed = [], []
     for node in page.findall(nodes.Element):
         if isinstance(node, nodes.literal_block) and name.startswith(("notebooks/", "index")):
             node["classes"].append("no-search")
         elif isinstance(node, nodes.paragraph) and not isinstance(node.parent, nodes.entry):
-            found.append("".join(n.astext() for n in node if not isinstance(n, nodes.math)))
+            written.append("".join(n.astext() for n in node if not isinstance(n, nodes.raw)))
         elif isinstance(node, nodes.raw):
-            found += map(unescape, re.findall(r"<p\b.*?</p>", node.astext()))
-    PROSE[name] = " ".join(re.sub(r"</?[a-z][^<>]*>", "", " ".join(found)).split())
+            html = re.sub('<span class="verdict".*?</span>', "", node.astext())
+            paragraphs = re.findall(r"<p\b.*?</p>", html)
+            computed += [unescape(re.sub("<.*?>", "", text)) for text in paragraphs]
+    sentences = [
+        s for text in written + computed for s in re.split(r"(?<=\w\w\.)\s+(?=[A-Z])", text)
+    ]
+    # A formula, a key to the marks or a fragment makes a poor excerpt.
+    PROSE[name] = [text for text in dict.fromkeys(sentences) if not re.search(r"[\\✓]|[^.]$", text)]
 
 
 def add_excerpts(app: Sphinx, name: str, *_: Any) -> None:
     if name == "search":
-        prose = {page: text for page, text in PROSE.items() if text}
-        script = f"const PROSE = {json.dumps(prose, sort_keys=True)};\n"
+        script = f"const PROSE = {json.dumps(PROSE, sort_keys=True)};\n"
         Path(app.outdir, "_static").mkdir(exist_ok=True)
         Path(app.outdir, "_static", "prose.js").write_text(script, encoding="utf-8")
         app.add_js_file("prose.js")

@@ -4,7 +4,7 @@ import json
 import re
 import sys
 from collections.abc import Container
-from html import escape
+from html import escape, unescape
 from pathlib import Path
 from tempfile import gettempdir
 from typing import Any
@@ -30,7 +30,8 @@ class NotebookPage:
         try:
             self.notebook = json.loads((saved if saved.exists() else shipped).read_bytes())
             self.code = [cell for cell in self.notebook["cells"] if cell["cell_type"] == "code"]
-        except (ValueError, KeyError, TypeError) as error:
+            self.title = "".join(self.notebook["cells"][0]["source"]).split("\n")[0].lstrip("# ")
+        except (ValueError, LookupError, TypeError) as error:
             raise ValueError(f"{saved} is not a readable notebook: {error}") from None
         if not saved.exists():
             for cell in self.code:
@@ -55,7 +56,6 @@ class NotebookPage:
         self.facts = {key: value for o in self.outputs for key, value in facts(o).items()}
         self.files = [name for output in self.outputs for name in facts(output).get("files", ())]
         self.reduced = not self.facts.get("scope", "Paper profile").startswith("Paper profile")
-        self.title = "".join(self.notebook["cells"][0]["source"]).splitlines()[0].lstrip("# ")
         self.download = json.dumps(self.notebook, indent=1).encode()
 
     def status(self) -> str:
@@ -65,8 +65,18 @@ class NotebookPage:
         if not self.executed:
             return '<span class="flag">not run</span>'
         words = as_html(self.facts.get("verdict", ""))
-        words = re.sub(rf"(?<=\d )({VERDICTS})\b|^({VERDICTS})$", lambda m: badge(m[0]), words)
+        count = rf"(^|\d+ )({VERDICTS}|beyond[\w ]+|not [a-z]+)(?:,|$)"
+        words = re.sub(count, lambda found: badge(found[2], found[1]), words)
         return f'{words} <span class="flag">reduced run</span>' if self.reduced else words
+
+    def caption(self, stem: str) -> str:
+        """The first sentence about the table or figure saved as `stem`, if there is one."""
+        for output in self.outputs:
+            if stem in (Path(name).stem for name in facts(output).get("files", ())):
+                data = output["data"]
+                text = unescape(re.sub("<.*?>", "", data.get("text/html") or data["text/plain"]))
+                return re.split(r"\.(?:\s|$)", text)[0]
+        return ""
 
     def render(self, downloads: Container[str]) -> dict[str, Any]:
         """The notebook for Sphinx. It may link to the `downloads`."""
@@ -77,7 +87,7 @@ class NotebookPage:
             if "data" in output:
                 self._decorate(output, downloads)
         top = f'<a download href="{self.root}{self.path}">Download the notebook</a>'
-        if self.name != "start":
+        if self.name not in ("start", "findings"):
             top = f"<span>{self.status()} {as_html(self.failure)}</span> {top}"
         first, *cells = self.notebook["cells"]
         title, _, rest = "".join(first["source"]).partition("\n")
@@ -87,7 +97,9 @@ class NotebookPage:
     def _parameters(self, defaults: str) -> str:
         if "parameters" not in self.facts:
             return f"# The defaults, which a run may override.\n{defaults}"
-        lines = [f"{name} = {value!r}" for name, value in self.facts["parameters"].items()]
+        values = self.facts["parameters"]
+        names = sorted(values, key=lambda name: f"\n{defaults}".find(f"\n{name} ="))
+        lines = [f"{name} = {values[name]!r}" for name in names]
         return "\n".join(["# The parameters that made this page.", *lines])
 
     def _decorate(self, output: dict[str, Any], downloads: Container[str]) -> None:
