@@ -1,7 +1,6 @@
 """The files that `swarmclust cluster --out` writes."""
 
 import csv
-import warnings
 from collections.abc import Iterable, Iterator
 from io import BytesIO, TextIOWrapper
 from itertools import chain, count
@@ -87,12 +86,10 @@ def _contents(analysis: Analysis) -> dict[str, bytes]:
     for ending, centers in tables.items():
         rows = ([c, analysis.sizes[c], *center] for c, center in enumerate(centers.tolist()))
         contents[ending] = _as_csv([map(inert, header), *rows])
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # drawn as a box
-        contents["plot.png"], contents["plot.pdf"] = render(cluster_plot(analysis))
-        if analysis.scan:
-            contents["k.csv"] = _as_csv([analysis.scan[0], *map(dict.values, analysis.scan)])
-            contents["k.png"], contents["k.pdf"] = render(scan_plot(analysis))
+    contents["plot.png"], contents["plot.pdf"] = render(cluster_plot(analysis))
+    if analysis.scan:
+        contents["k.csv"] = _as_csv([analysis.scan[0], *map(dict.values, analysis.scan)])
+        contents["k.png"], contents["k.pdf"] = render(scan_plot(analysis))
     return contents
 
 
