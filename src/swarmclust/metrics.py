@@ -32,7 +32,12 @@ CLASS_METRICS = {  # those that `compare` reports
 def measure(
     X: Array, centers: Array, labels: Labels, classes: NDArray[Any] | None = None
 ) -> dict[str, float]:
-    """Every metric by name; those that compare with `classes` only if they are given."""
+    """Every metric by name; those that compare with `classes` only if they are given.
+
+    >>> X, centers = np.array([[1.0], [3.0], [9.0]]), np.array([[2.0], [9.0]])
+    >>> measure(X, centers, labels=np.array([0, 0, 1]))["sicd"]
+    2.0
+    """
     sicd = float(own_distances(X, centers, labels).sum())
     return {
         "sicd": sicd,
