@@ -130,12 +130,12 @@ def kmedoids(task: Task, seed: int, target: float, time_limit: float) -> float:
     while best > target and perf_counter() < deadline:
         start = rng.choice(len(X), task.k, replace=False)
         centers, last = X[fasterpam(distances, start, n_cpu=1).medoids], np.inf
-        while best > target:
+        while best > target and perf_counter() < deadline:
             to_centers = cdist(centers, X)
             nearest = to_centers.min(axis=0)
             cost = nearest.sum()
             best = min(best, cost)
-            if cost > last * (1 - 1e-7):
+            if abs(cost - last) < 1e-9 * cost:  # the step off a medoid may go uphill
                 break
             weights = (to_centers == nearest) / np.where(nearest > 0, nearest, np.inf)
             total = weights.sum(axis=1, keepdims=True)

@@ -158,21 +158,23 @@ def kmedian(data: Data, ask: Ask) -> None:
             kmeans.append((perf_counter() - started, sicd(X, centers)))
         mine = median(run.seconds for run in ours)
         theirs = median(run["seconds"] for run in peer)
-        ratios.append(theirs / mine)
         we_reached = sum(run.objective <= target for run in ours)
         it_reached = sum(run["objective"] <= target for run in peer)
+        raced = theirs < PAM_SECONDS  # otherwise the ratio would only reflect the time limit
+        if raced:
+            ratios.append(theirs / mine)
         seconds, objective = np.median(kmeans, axis=0)
         rows.append(
             [
                 name,
                 f"{1e3 * mine:,.2f} / {1e3 * theirs:,.2f}",
                 f"{we_reached} / {it_reached}",
-                f"{ratios[-1]:,.1f}x",
+                f"{theirs / mine:,.1f}x" if raced else "the peer fails",
                 f"{1e3 * seconds:.1f} ms, {objective / best - 1:.2%} above",
             ]
         )
     columns = ["Dataset", "ms to 0.01%, ours / peer's", "Runs of 11 that got there", "Ratio"]
-    last = ["geometric mean", "", "", f"**{geometric_mean(ratios):.1f}x**", ""]
+    last = ["geometric mean of these ratios", "", "", f"**{geometric_mean(ratios):.1f}x**", ""]
     table([*columns, "`KMeans(n_init=10)`"], *rows, last)
 
 
