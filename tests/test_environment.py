@@ -22,5 +22,7 @@ def test_the_commit_is_only_ever_our_own(tmp_path, monkeypatch):
     assert environment.commit() == head
     write_whole(tmp_path / "src" / "new.py", "")
     assert environment.commit().startswith(f"{head}, with uncommitted changes")
-    monkeypatch.setattr(environment, "HOME", tmp_path / "src")  # installed inside a user's repository
+    monkeypatch.setattr(
+        environment, "HOME", tmp_path / "src"
+    )  # installed inside a user's repository
     assert environment.commit() == ""

@@ -70,6 +70,7 @@ def add_reduced_run(out):
     page.figure(figure, USERS_TEXT, "sso_table04_picture")
     page.write("Verdict.", verdict="4 impossible, 3 reproduced")
     prose = "# SSO Table 4: a < b & c\nSee $\\frac{x_i}{2}$, `goa.py` and [nothing](absent.md)."
+    prose += "\n\n$$\\begin{aligned} a &= b \\\\ &< c \\end{aligned}$$"
     save(out, page.name, prose, page.outputs)
 
 

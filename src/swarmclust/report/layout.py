@@ -75,6 +75,6 @@ def _cell(row: dict[str, Any] | None) -> str:
     if pd.notna(row.get("difference %")):
         details.append(show(row["difference %"] / 100, "+.2%"))
     if details:
-        text += f"<br><small>{' '.join(details)}</small>"
+        text += f"<br><small>{'<br>'.join(details)}</small>"
     style = f"background:{color};text-align:left;padding:.2em .4em"
     return f'<td style="{style}" title="{row["verdict"]}">{text}</td>'

@@ -66,7 +66,8 @@ def setup(app: Sphinx) -> None:
 
 def mathml(writer: Any, node: nodes.Element) -> None:
     display = "block" if isinstance(node, nodes.math_block) else "inline"
-    writer.body.append(convert(node.astext(), display=display))
+    latex = node.astext().replace("{aligned}", "{split}")  # the same, and latex2mathml knows it
+    writer.body.append(convert(latex, display=display))
     raise nodes.SkipNode
 
 
