@@ -12,8 +12,8 @@ from scipy.io import savemat
 
 from swarmclust import solve
 from swarmclust.datasets import SOURCES, load_dataset
-from swarmclust.user_data.layout import read_cells
 from swarmclust.user_data.loading import load_file
+from swarmclust.user_data.structure import read_cells
 
 FILES = Path(__file__).parent / "files"
 EXPECTED = list(csv.DictReader((FILES / "expected.csv").read_text("utf-8").splitlines()))

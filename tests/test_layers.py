@@ -1,6 +1,7 @@
 """Imports run one way through the package, also those made inside functions."""
 
 import ast
+from collections import Counter
 from fnmatch import fnmatch
 from graphlib import TopologicalSorter
 
@@ -61,3 +62,8 @@ def test_no_module_imports_from_a_higher_layer():
 
 def test_imports_form_no_cycle():
     assert set(TopologicalSorter(GRAPH).static_order()) == set(MODULES)
+
+
+def test_no_two_files_have_one_name():
+    names = Counter(path.stem for path in MODULES.values() if path.stem != "__init__")
+    assert [name for name, count in names.items() if count > 1] == []

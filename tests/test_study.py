@@ -8,7 +8,7 @@ import pytest
 from swarmclust.experiment import catalogue
 from swarmclust.experiment.grid import Method
 from swarmclust.files import DATA, HOME
-from swarmclust.report.parameters import read_parameters
+from swarmclust.report.first_cell import read_parameters
 from swarmclust.report.study import Study
 
 USUAL = {"tps": [0.5], "algorithms": ["sso"], "seeds": 3, "out": None}
@@ -36,7 +36,7 @@ def test_lists_come_as_text_too():
 
 @pytest.mark.parametrize("cells", [[CELL + "seed = 5"], [CELL, "# Parameters\nseed = 5\n"]])
 def test_an_unknown_name_is_an_error_until_the_cell_is_corrected(cells):
-    with pytest.raises(ValueError, match="'seed'. Did you mean 'seeds'"):
+    with pytest.raises(ValueError, match=r"'seed'\. Did you mean 'seeds'"):
         read_parameters(kernel(*cells), USUAL)
     assert read_parameters(kernel(*cells, CELL, "mine = 1"), USUAL)["seeds"] == 100
 

@@ -47,7 +47,7 @@ def _check_table(
     path: Path, runs: int | None, reading: dict[str, str | None], as_json: bool
 ) -> None:
     from swarmclust.bounds import manuscript, printed_tables, review_text
-    from swarmclust.user_data.layout import read_cells
+    from swarmclust.user_data.structure import read_cells
 
     review = manuscript.check_table(printed_tables.results(read_cells(path, **reading)), runs)
     print(json.dumps(asdict(review)) if as_json else review_text.describe(review))
@@ -71,7 +71,7 @@ def _check_value(
         lines.append(f"The optimum is proved to lie {bound.between(result.lower, result.upper)}.")
     if centers is not None:
         from swarmclust.bounds.rescoring import rescore
-        from swarmclust.user_data.layout import read_cells
+        from swarmclust.user_data.structure import read_cells
 
         scores = rescore(names[0], read_cells(centers, **reading), result.interval)
         facts["centers"] = [asdict(score) for score in scores]

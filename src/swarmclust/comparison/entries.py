@@ -18,8 +18,8 @@ from swarmclust.algorithms.user_file import UserFile, explain
 from swarmclust.checks import check_data, check_k, check_name
 from swarmclust.datasets import SOURCES, Dataset, load_dataset, title
 from swarmclust.experiment.grid import Method
+from swarmclust.report.first_cell import split
 from swarmclust.report.names import label, plain_label
-from swarmclust.report.parameters import split
 from swarmclust.user_data.columns import brief
 from swarmclust.user_data.loading import load_file
 

@@ -19,11 +19,11 @@ from swarmclust.files import HOME, write_whole
 from swarmclust.metrics import METRICS, measure
 from swarmclust.progress import Status
 from swarmclust.report import named_data
+from swarmclust.report.first_cell import read_parameters
 from swarmclust.report.formats import as_html, to_csv
 from swarmclust.report.inputs import Inputs
 from swarmclust.report.layout import badge
 from swarmclust.report.page import Page
-from swarmclust.report.parameters import read_parameters
 from swarmclust.report.verdicts import INCONSISTENT, LOSS, PRINTED_RUNS, TIE, WIN, overall
 from swarmclust.run_table import tidy
 

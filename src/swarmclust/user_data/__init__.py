@@ -1,1 +1,1 @@
-"""A user's own file: `sources` -> `layout` -> `loading` -> `analysis` -> `outputs`."""
+"""A user's own file: `lines` -> `structure` -> `loading` -> `analysis` -> `outputs`."""

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from swarmclust.checks import MAX_MAGNITUDE, MAX_ROWS, Array, check_count
-from swarmclust.user_data.layout import COMMENT, Table
 from swarmclust.user_data.numerals import Kind, kind_of, tidy, to_numbers
+from swarmclust.user_data.structure import COMMENT, Table
 
 BLOCK_CELLS = 2_000  # few enough to stay in the processor's cache
 # What a row of totals is called: for certain; at the end of a table; and if its numbers add up.

@@ -8,8 +8,8 @@ import numpy as np
 
 from swarmclust.checks import Array
 from swarmclust.user_data.cells import Cells
-from swarmclust.user_data.layout import Table
 from swarmclust.user_data.numerals import Kind
+from swarmclust.user_data.structure import Table
 
 CLASS_NAME = re.compile(r"(true |class )?labels?|class(es| id)?|species|target")
 INDEX_NAME = re.compile(r"index|idx|row( ?(no|number|names?))?|no|nr|#")

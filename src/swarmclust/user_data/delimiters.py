@@ -5,8 +5,8 @@ from collections import Counter
 from dataclasses import replace
 from itertools import islice
 
+from swarmclust.user_data.lines import Row, Source
 from swarmclust.user_data.numerals import EITHER, OTHER_MARK, is_quantity, marks, tidy
-from swarmclust.user_data.sources import Row, Source
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
 SPELLINGS = {r"\t": "\t", r"\s+": " ", "whitespace": " "}

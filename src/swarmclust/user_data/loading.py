@@ -15,9 +15,9 @@ from swarmclust.datasets import Dataset
 from swarmclust.user_data import doubts
 from swarmclust.user_data.cells import Cells
 from swarmclust.user_data.columns import brief, find_classes, find_places, reasons_to_leave_out
-from swarmclust.user_data.layout import Table, find_table, reading
+from swarmclust.user_data.lines import open_source
 from swarmclust.user_data.numerals import Kind, is_missing
-from swarmclust.user_data.sources import open_source
+from swarmclust.user_data.structure import Table, find_table, reading
 
 
 @dataclass(frozen=True, eq=False)

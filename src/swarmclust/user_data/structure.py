@@ -12,8 +12,8 @@ from pathlib import Path
 
 from swarmclust.checks import MAX_COLUMNS, check_count
 from swarmclust.user_data.delimiters import SAMPLE_ROWS, find_decimal, with_separator
+from swarmclust.user_data.lines import Row, Source, open_source
 from swarmclust.user_data.numerals import is_missing, is_word, marks, tidy
-from swarmclust.user_data.sources import Row, Source, open_source
 
 UNIT = re.compile(r"[(\[].*[)\]]|[kcdmµn]?[gmls](/\w+|\^?[23²³])?|%|°.?|units?|[-=:]*")
 COMMENT = re.compile(r"[#%](?![A-Z/0]+[!?]?$)")  # but not a spreadsheet's #N/A
