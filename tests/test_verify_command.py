@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from swarmclust import certify
-from swarmclust.cli import main
+from swarmclust.cli import app, main
 from swarmclust.files import DATA
 from swarmclust.user_data.text import proved
 
@@ -36,12 +36,10 @@ def run(tmp_path, monkeypatch, capsys):
 @pytest.fixture(scope="module")
 def claim(tmp_path_factory):
     """The certificate that `cluster` writes for a.csv."""
-    from swarmclust.cli.cluster_command import cluster
-
     folder = tmp_path_factory.mktemp("claim")
     (folder / "a.csv").write_text(TABLE)
-    steps = {"columns": "y,x", "standardize": True, "drop_missing": True}
-    cluster(folder / "a.csv", "2", certify=True, out=folder, **steps)
+    steps = ["-k", "2", "--columns", "y,x", "--standardize", "--drop-missing", "--certify"]
+    app(["cluster", str(folder / "a.csv"), *steps, "--out", str(folder)], standalone_mode=False)
     return json.loads((folder / "a_certificate.json").read_text())
 
 

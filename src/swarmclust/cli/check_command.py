@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from swarmclust.cli.cluster_command import Encoding, Sep, Sheet
+from swarmclust.cli import options
 
 
 def check(
@@ -24,10 +24,10 @@ def check(
     centers: Annotated[
         Path | None, Option(metavar="FILE", help="The centers printed with the value, to rescore.")
     ] = None,
-    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
-    sep: Sep = None,
-    encoding: Encoding = None,
-    sheet: Sheet = None,
+    as_json: options.AsJson = False,
+    sep: options.Sep = None,
+    encoding: options.Encoding = None,
+    sheet: options.Sheet = None,
 ) -> None:
     """Set a published sum of distances, or a whole table of them, against the proved optimum."""
     reading = {"sep": sep, "encoding": encoding, "sheet": sheet}

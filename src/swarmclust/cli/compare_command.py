@@ -1,16 +1,16 @@
 """`swarmclust compare`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
-from swarmclust.cli.cluster_command import Decimal, Encoding, Header, Sep, Sheet, SkipRows
-from swarmclust.cli.reproduce_command import Jobs, Scheduler
+from swarmclust.cli import options
 
 
 def compare(
+    context: Context,
     data: Annotated[
         list[str], Argument(metavar="DATA...", help="Bundled names, such as iris, or files.")
     ],
@@ -40,8 +40,8 @@ def compare(
         str | None,
         Option("-k", "--k", metavar="K,...", help="For all datasets, or each. [default: classes]"),
     ] = None,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
     bound_seconds: Annotated[
         float | None,
         Option(metavar="S", min=0, help="Time to prove each file's bound; 0 skips. [default: 10]"),
@@ -49,19 +49,15 @@ def compare(
     label_column: Annotated[
         list[str] | None, Option(metavar="NAME,...", help="The classes of all files, or of each.")
     ] = None,
-    columns: Annotated[str | None, Option(metavar="NAME,...", help="The files' features.")] = None,
-    standardize: Annotated[
-        bool, Option("--standardize", help="Scale the files' columns to mean 0 and SD 1.")
-    ] = False,
-    drop_missing: Annotated[
-        bool, Option("--drop-missing", help="Drop the files' rows with a missing value.")
-    ] = False,
-    sep: Sep = None,
-    decimal: Decimal = None,
-    skip_rows: SkipRows = None,
-    encoding: Encoding = None,
-    sheet: Sheet = None,
-    header: Header = None,
+    columns: options.Columns = None,
+    standardize: options.Standardize = False,
+    drop_missing: options.DropMissing = False,
+    sep: options.Sep = None,
+    decimal: options.Decimal = None,
+    skip_rows: options.SkipRows = None,
+    encoding: options.Encoding = None,
+    sheet: options.Sheet = None,
+    header: options.Header = None,
 ) -> None:
     """Compare algorithms, your own included, and write a paper's results section."""
     from swarmclust.comparison import reporting
@@ -70,18 +66,17 @@ def compare(
     from swarmclust.report.names import DAGGER, DAGGER_NOTE
     from swarmclust.reproduce.execution import NotebookFailed
 
-    given: dict[str, Any] = {
-        **{"proposed": proposed, "sweep": sweep, "iterations": iterations, "agents": agents},
-        **{"start": start, "k": k, "bound_seconds": bound_seconds},
-        **{"jobs": jobs or -1, "scheduler": scheduler},
-        **{"label_column": ",".join(label_column) if label_column else None, "columns": columns},
-        **{"standardize": standardize or None, "drop_missing": drop_missing or None},
-        **{"sep": sep, "decimal": decimal, "skip_rows": skip_rows, "encoding": encoding},
-        **{"sheet": sheet, "header": header},
-    }
-    options = {name: value for name, value in given.items() if value is not None}
+    keywords = options.reading(context)
+    for name in ("proposed", "sweep", "iterations", "agents", "start", "k", "scheduler"):
+        keywords[name] = context.params[name]
+    if bound_seconds is not None:
+        keywords["bound_seconds"] = bound_seconds
+    if label_column:
+        keywords["label_column"] = ",".join(label_column)
     try:
-        result = reporting.compare(data, algorithms, evaluations, seeds, out, **options)
+        result = reporting.compare(
+            data, algorithms, evaluations, seeds, out, jobs=jobs or -1, **keywords
+        )
     except NotebookFailed as error:
         raise ValueError(f"The runs are in the cache, but {error}") from None
     print(table := to_text(result.table, FORMATS))

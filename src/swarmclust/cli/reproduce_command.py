@@ -1,17 +1,12 @@
-"""`swarmclust reproduce`."""
+"""`swarmclust reproduce`, and `swarmclust site`, which is its last step alone."""
 
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
-from typer import Option
+from typer import Argument, Option
 
-Jobs = Annotated[
-    int | None, Option(metavar="N", min=1, help="Processes at work. [default: one per core]")
-]
-Scheduler = Annotated[
-    str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers instead.")
-]
+from swarmclust.cli import options
 
 
 def reproduce(
@@ -28,10 +23,10 @@ def reproduce(
     first_seed: Annotated[
         int | None, Option(metavar="N", min=0, help="The seed of the first run. [default: 0]")
     ] = None,
-    jobs: Jobs = None,
+    jobs: options.Jobs = None,
     out: Annotated[Path, Option(metavar="DIR", help="Where the results go.")] = Path("build"),
     force: Annotated[bool, Option("--force", help="Run unchanged notebooks too.")] = False,
-    scheduler: Scheduler = None,
+    scheduler: options.Scheduler = None,
 ) -> None:
     """Run the notebooks, and write every table and figure of both papers, and the site."""
     from joblib import cpu_count
@@ -56,3 +51,15 @@ def reproduce(
         typer.echo(f"Error: {failure}", err=True)
     print(f"The site is {build_site(out, profile, failures)}")
     raise typer.Exit(1 if failures else 0)
+
+
+def site(
+    folder: Annotated[
+        Path,
+        Argument(metavar="DIR", help="An --out of `reproduce`, or . for the committed results."),
+    ] = Path("build"),
+) -> None:
+    """Build DIR/site from the notebooks executed before, without running any."""
+    from swarmclust.reproduce.site.build import build_site
+
+    print(f"The site is {build_site(folder)}")

@@ -3,23 +3,24 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
-from swarmclust.cli.cluster_command import Decimal, Encoding, Header, Sep, Sheet, SkipRows
+from swarmclust.cli import options
 from swarmclust.progress import Status
 
 
 def verify(
+    context: Context,
     file: Annotated[Path, Argument(metavar="FILE", help="A certificate (JSON).")],
     data: Annotated[
         Path | None, Option(metavar="FILE", help="The data, unless it is a bundled dataset.")
     ] = None,
-    sep: Sep = None,
-    decimal: Decimal = None,
-    skip_rows: SkipRows = None,
-    encoding: Encoding = None,
-    sheet: Sheet = None,
-    header: Header = None,
+    sep: options.Sep = None,
+    decimal: options.Decimal = None,
+    skip_rows: options.SkipRows = None,
+    encoding: options.Encoding = None,
+    sheet: options.Sheet = None,
+    header: options.Header = None,
 ) -> None:
     """Prove a certificate's claim again, from the certificate and the data alone."""
     from swarmclust.bounds import certificate
@@ -31,18 +32,8 @@ def verify(
     notes: list[str] = []
     with Status() as status:
         if data is not None:
-            loaded = rebuild(
-                data,
-                claim.preprocessing,
-                claim.checksum,
-                sep=sep,
-                decimal=decimal,
-                skip_rows=skip_rows,
-                encoding=encoding,
-                sheet=sheet,
-                header=header,
-                progress=status,
-            )
+            reading = options.reading(context)
+            loaded = rebuild(data, claim.preprocessing, claim.checksum, progress=status, **reading)
             dataset, notes = loaded.dataset, loaded.notes
             if loaded.preprocessing["standardize"]:
                 notes.append("The columns are standardized.")
