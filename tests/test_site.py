@@ -144,11 +144,13 @@ def test_every_page_is_whole_and_loses_no_column_on_a_desktop_a_phone_or_paper(s
         page.set_viewport_size(DESKTOP)
         page.goto(path.as_uri())
         assert page.evaluate(cut_off) == [], path.name
-        assert [] == page.evaluate("""() => [
-            ...[...document.images].filter(i => !i.naturalWidth || !i.alt).map(i => i.src),
+        faults = page.evaluate("""() => [
+            ...[...document.images].filter(i => !i.naturalWidth || !i.alt || !i.closest("a"))
+                .map(i => i.src),
             ...[...document.querySelectorAll("math")].map(m => m.textContent)
                 .filter(text => /\\\\[a-z]|&/i.test(text)),
-        ]"""), path.name
+        ]""")
+        assert faults == [], path.name
         page.set_viewport_size(PHONE)
         assert page.evaluate("document.documentElement.scrollWidth") == 390, path.name
         page.emulate_media(media="print")

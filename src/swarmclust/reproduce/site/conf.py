@@ -24,6 +24,7 @@ default_role = "literal"
 smartquotes = False  # they would turn --seeds into a dash
 nb_execution_mode = "off"
 nb_render_markdown_format = "myst"
+nb_render_image_options = {"alt": "The figure that the code above draws"}
 nb_code_prompt_show = "Show the code"
 nb_code_prompt_hide = "Hide the code"
 myst_enable_extensions = ["dollarmath", "strikethrough"]

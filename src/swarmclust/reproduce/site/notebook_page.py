@@ -109,11 +109,9 @@ class NotebookPage:
             for name in names
             if f"figures/{name}" in downloads
         }
-        if "image/png" in data:
-            picture = f"data:image/png;base64,{''.join(data.pop('image/png'))}"
-            words = data["text/plain"] if names else "The figure that the code above draws"
-            image = f'<img src="{links.get("PNG", picture)}" alt="{escape(words)}">'
-            data["text/html"] = f'<a href="{links["PNG"]}">{image}</a>' if "PNG" in links else image
+        if "image/png" in data and "PNG" in links:
+            image = f'<img src="{links["PNG"]}" alt="{escape(data["text/plain"])}">'
+            data["text/html"] = f'<a href="{links["PNG"]}">{image}</a>'
         if "text/html" not in data:
             return
         html = re.sub(rf"(?<=>)({VERDICTS})(?=</td>)", lambda m: badge(m[0]), data["text/html"])
