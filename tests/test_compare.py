@@ -23,7 +23,7 @@ from swarmclust.comparison.results import Comparison
 from swarmclust.metrics import class_metrics
 from swarmclust.report import plots
 from swarmclust.report.formats import Bold
-from swarmclust.report.journal import across
+from swarmclust.report.layout import across
 from swarmclust.reproduce.execution import NotebookFailed, execute
 from swarmclust.run_table import read_runs
 from swarmclust.stats import rank_sum

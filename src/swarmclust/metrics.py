@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 from scipy.sparse import csr_array
 from scipy.spatial.distance import pdist
-from scipy.special import comb, entr
 
 from swarmclust.checks import Array, Labels
 from swarmclust.objective import own_distances
@@ -67,7 +66,8 @@ def average_cosine(X: Array, labels: Labels) -> float:
 
 def agreement(classes: NDArray[Any], labels: Labels) -> dict[str, float]:
     """Accuracy (in percent) and F measure, after matching clusters to classes one to one."""
-    counts = _contingency(classes, labels)
+    cells = tuple(np.unique(names, return_inverse=True)[1] for names in (classes, labels))
+    counts = csr_array((np.ones(len(labels)), cells)).toarray()  # (classes, clusters)
     rows, columns = linear_sum_assignment(counts, maximize=True)
     hits = counts[rows, columns]
     total = len(labels)
@@ -90,20 +90,9 @@ def class_metrics(classes: NDArray[Any], labels: Labels) -> dict[str, float]:
     >>> round(class_metrics(np.array([0, 0, 1, 1]), np.array([1, 1, 0, 2]))["ari"], 3)
     0.571
     """
-    counts = _contingency(classes, labels)
-    tables = (counts, counts.sum(axis=1), counts.sum(axis=0))
-    pairs, class_pairs, cluster_pairs = (comb(table, 2).sum() for table in tables)
-    chance = class_pairs * cluster_pairs / max(1, comb(len(labels), 2))
-    most = (class_pairs + cluster_pairs) / 2
-    joint, *entropies = (entr(table / len(labels)).sum() for table in tables)
-    scores = agreement(classes, labels) | {  # two equal trivial partitions agree fully
-        "ari": (pairs - chance) / (most - chance) if most > chance else 1.0,
-        "nmi": 2 * (1 - joint / sum(entropies)) if sum(entropies) else 1.0,
-    }
+    from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
+
+    scores = agreement(classes, labels)
+    scores["ari"] = adjusted_rand_score(classes, labels)
+    scores["nmi"] = normalized_mutual_info_score(classes, labels)
     return {name: float(scores[name]) for name in CLASS_METRICS}
-
-
-def _contingency(classes: NDArray[Any], labels: Labels) -> Array:
-    """The rows in each (class, cluster). Importing scikit-learn's would outlast a small job."""
-    cells = tuple(np.unique(names, return_inverse=True)[1] for names in (classes, labels))
-    return np.asarray(csr_array((np.ones(len(labels)), cells)).toarray())

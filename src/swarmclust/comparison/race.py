@@ -9,8 +9,9 @@ from typing import Any
 
 import pandas as pd
 
-from swarmclust.bounds.certificate import Certificate, bundled
+from swarmclust.bounds.certificate import Certificate
 from swarmclust.bounds.certification import certify
+from swarmclust.bounds.check import certificate
 from swarmclust.checks import check_count, check_name, check_number
 from swarmclust.comparison.entries import (
     data_file,
@@ -155,7 +156,7 @@ def _certificate(
 ) -> Certificate | None:
     """The bundled certificate of these very rows and k, or else one proved now or earlier."""
     identity = dataset.checksum, dataset.k
-    for proof in map(bundled, SOURCES):
+    for proof in map(certificate, SOURCES):
         if (proof.checksum, proof.k) == identity:
             return proof
     if not seconds:

@@ -15,8 +15,8 @@ from swarmclust.comparison.entries import data_file, entries
 from swarmclust.comparison.race import run_comparison
 from swarmclust.comparison.results import Comparison
 from swarmclust.datasets import SOURCES
-from swarmclust.experiment.catalogue import holds_committed_results
-from swarmclust.files import HOME, NOTEBOOKS, write_whole
+from swarmclust.experiment.catalogue import build_folder, holds_committed_results
+from swarmclust.files import NOTEBOOKS, write_whole
 from swarmclust.progress import Status
 
 TEMPLATE = NOTEBOOKS / "compare" / "compare.ipynb"
@@ -106,8 +106,7 @@ def compare(
 
 def output_folder(out: str | Path | None) -> Path:
     """`out`, or build/compare, unless that is among the committed results."""
-    home = HOME if holds_committed_results(HOME) else Path()
-    folder = Path(out or home / "build" / "compare").expanduser().resolve()
+    folder = Path(out or build_folder() / "compare").expanduser().resolve()
     for place in (folder, *folder.parents):
         first = folder.relative_to(place).parts[:1]
         if holds_committed_results(place) and first in ((), ("notebooks",), ("figures",)):

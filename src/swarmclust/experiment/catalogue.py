@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from swarmclust.checks import check_name
-from swarmclust.files import NOTEBOOKS
+from swarmclust.files import HOME, NOTEBOOKS
 
 GROUPS = ("goa", "sso", "beyond")
 
@@ -42,6 +42,11 @@ def items(name: str) -> dict[int, str]:
 def holds_committed_results(folder: Path) -> bool:
     """Whether `folder` is a checkout, whose notebooks and figures only a full run may replace."""
     return (folder / "src" / "swarmclust").is_dir()
+
+
+def build_folder() -> Path:
+    """Where a notebook's results go by default: build/ in the checkout, or else in this folder."""
+    return HOME / "build" if holds_committed_results(HOME) else Path("build")
 
 
 def used_runs(out: Path, notebook: str) -> Path:

@@ -44,11 +44,6 @@ def show(value: Any, form: str | None = None) -> str:
     return text.lstrip("+-") if not text.strip("+-0.%") else text  # no sign on a rounded zero
 
 
-def time_left(seconds: float) -> str:
-    """The end of a line of progress."""
-    return ", about {}:{:02} left".format(*divmod(round(seconds), 60))
-
-
 def to_csv(table: pd.DataFrame) -> str:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     safe = table.rename(columns=inert)

@@ -1,13 +1,14 @@
-"""Ours beside the paper's, in the paper's own layout, with each verdict as a color and a mark."""
+"""Long tables laid out for the eye: beside a paper's with verdicts, or as journals print them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from math import floor, log10
 from typing import Any
 
 import pandas as pd
 
 from swarmclust.bounds.check import IMPOSSIBLE, NOT_COMPARABLE
 from swarmclust.report import verdicts as v
-from swarmclust.report.formats import as_html, show
+from swarmclust.report.formats import Bold, Formats, as_html, show
 
 # Translucent, so that they suit a dark theme too.
 GREEN, BLUE, ORANGE = "#009E7330", "#56B4E940", "#D55E0040"
@@ -45,12 +46,12 @@ def paper_layout(table: pd.DataFrame, rows: Sequence[str], columns: Sequence[str
         (tuple(row[c] for c in rows), tuple(row[c] for c in columns)): row
         for row in table.to_dict("records")
     }
-    across = list(dict.fromkeys(column for _, column in cells))
-    names = [*rows, *(", ".join(map(str, column)) for column in across)]
+    headings = list(dict.fromkeys(column for _, column in cells))
+    names = [*rows, *(", ".join(map(str, column)) for column in headings)]
     lines = ["".join(f'<th style="text-align:left">{as_html(name)}</th>' for name in names)]
     for down in dict.fromkeys(row for row, _ in cells):
         labels = [f'<th style="text-align:left">{as_html(name)}</th>' for name in down]
-        lines.append("".join(labels + [_cell(cells.get((down, column))) for column in across]))
+        lines.append("".join(labels + [_cell(cells.get((down, column))) for column in headings]))
     head, *body = (f"<tr>{line}</tr>\n" for line in lines)
 
     key = "Each cell has the printed value and <b>ours</b>"
@@ -78,3 +79,40 @@ def _cell(row: dict[str, Any] | None) -> str:
         text += f"<br><small>{'<br>'.join(details)}</small>"
     style = f"background:{color};text-align:left;padding:.2em .4em"
     return f'<td style="{style}" title="{row["verdict"]}">{text}</td>'
+
+
+def across(
+    table: pd.DataFrame,
+    best: Mapping[str, Callable[..., Any] | None],
+    formats: Formats | None = None,
+    digits: int = 6,
+) -> pd.DataFrame:
+    """A row for each dataset and each column in `best`, and a column for each algorithm.
+
+    best: `min`, `max`, or None for no bold. All that print as the best value does are bold.
+    digits: a dataset's rows have the decimals that give its first row this many, but for `formats`.
+    """
+    algorithms = list(table["algorithm"].unique())
+    rows = []
+    for dataset, group in table.groupby("dataset", sort=False):
+        values = group.set_index("algorithm").reindex(algorithms)
+        usual = _form(values[next(iter(best))], digits)
+        for place, (statistic, pick) in enumerate(best.items()):
+            form = (formats or {}).get(statistic, usual)
+            texts = [show(value, form) for value in values[statistic]]
+            known = values[statistic].dropna()
+            winner = show(pick(known), form) if pick and len(known) else None
+            cells = [Bold(text) if text == winner else text for text in texts]
+            rows.append(["" if place else dataset, statistic, *cells])
+    wide = pd.DataFrame(rows, columns=["dataset", "", *algorithms], dtype=object)
+    return wide if len(best) > 1 else wide.drop(columns="")
+
+
+def _form(values: pd.Series, digits: int) -> str:
+    numbers = pd.to_numeric(values, errors="coerce")
+    lowest = numbers[numbers > 0].min()
+    if pd.isna(lowest):
+        return f".{digits - 1}f"
+    if not 1e-4 <= lowest < 1e12:
+        return f".{digits - 1}e"
+    return f",.{max(0, digits - 1 - floor(log10(lowest)))}f"

@@ -15,7 +15,6 @@ from swarmclust.report.verdicts import NEGLIGIBLE
 from swarmclust.stats import ALPHA, Friedman
 
 NARROWEST = 5e-4  # of a box plot's values: a closer view would show rounding as differences
-RANK_AXIS = "mean rank (1 is best)"
 
 
 def box_plots(runs: pd.DataFrame, lower: Mapping[str, float], measure: str = "SICD") -> Figure:
@@ -84,22 +83,8 @@ def band(ax: Axes, runs: pd.DataFrame, x: str, y: str = "objective", **style: An
     values = runs.groupby(x)[y].agg(["mean", "min", "max"])
     style["label"] = "average"
     (line,) = ax.plot(values.index, values["mean"], **style)
-    shade: dict[str, Any] = {
-        "facecolor": line.get_color(),
-        "alpha": 0.2,
-        "label": "range over seeds",
-    }
-    ax.fill_between(values.index, values["min"], values["max"], linewidth=0, **shade)
-
-
-def rank_bars(ax: Axes, ranks: pd.Series) -> None:
-    """Mean Friedman ranks, indexed by algorithm."""
-    bars = ax.barh(range(len(ranks)), ranks, color=[look(name).color for name in ranks.index])
-    ax.bar_label(bars, fmt="%.2f", padding=2)
-    ax.set_yticks(range(len(ranks)), list(map(label, ranks.index)))
-    ax.set(xlabel=RANK_AXIS, xlim=(0, len(ranks) * 1.18), ylim=(len(ranks) - 0.4, -0.6))
-    ax.set_xticks(_rank_ticks(len(ranks)))
-    ax.grid(False, axis="y")
+    shade = ax.fill_between(values.index, values["min"], values["max"], label="range over seeds")
+    shade.set(facecolor=line.get_color(), alpha=0.2, linewidth=0)
 
 
 def critical_difference(ax: Axes, test: Friedman, among: Iterable[str] = ()) -> None:
@@ -125,8 +110,8 @@ def critical_difference(ax: Axes, test: Friedman, among: Iterable[str] = ()) -> 
     for text in drawn["labels"]:  # they come in their lines' colors, some too pale to read
         name = text.get_text()
         text.set(text=f" {label(name)} ({test.ranks[name]:.2f}) ", color="0.1")
-    ax.set(xlim=(1 - margin, count + margin), xlabel=RANK_AXIS)
-    ax.set_xticks(_rank_ticks(count))
+    ax.set(xlim=(1 - margin, count + margin), xlabel="mean rank (1 is best)")
+    ax.set_xticks(range(1, count + 1, 1 + count // 12))
     ax.xaxis.set_label_position("top")
     ax.set_ylim(ax.dataLim.ymin - 0.7, 0.3)
     ax.spines["top"].set(color="0.3", bounds=(1, count))
@@ -171,10 +156,6 @@ def legend_below(figure: Figure, axes: list[Axes], columns: int = 6) -> None:
             ncols=columns,
             frameon=False,
         )
-
-
-def _rank_ticks(algorithms: int) -> range:
-    return range(1, algorithms + 1, 1 + algorithms // 12)
 
 
 def best_after(improvements: Any, spent: Any) -> Any:

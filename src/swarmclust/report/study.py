@@ -15,7 +15,7 @@ from swarmclust.datasets import Dataset, DatasetUnavailable, load_dataset, title
 from swarmclust.experiment import catalogue
 from swarmclust.experiment.grid import Method, labels_of, run_grid
 from swarmclust.experiment.parallel import SCHEDULER
-from swarmclust.files import HOME, write_whole
+from swarmclust.files import write_whole
 from swarmclust.metrics import METRICS, measure
 from swarmclust.progress import Status
 from swarmclust.report import named_data
@@ -49,9 +49,8 @@ class Study(Page):
         paper = catalogue.paper_profile(name)
         self.parameters = deepcopy(read_parameters(namespace, paper | {"jobs": 1, "out": None}))
         self.jobs = self.parameters.pop("jobs")
-        home = HOME if catalogue.holds_committed_results(HOME) else Path()
         out = self.parameters.pop("out")
-        self.out = Path(out or home / "build").expanduser()
+        self.out = Path(out or catalogue.build_folder()).expanduser()
         super().__init__(name, self.out / "figures")
         self._namespace = namespace
         self._used: list[pd.DataFrame] = []
@@ -63,8 +62,7 @@ class Study(Page):
         self.budget = self.parameters.get("budget", 1.0)
         self.names: list[str] = list(self.parameters.get("datasets", ()))
         self.data: dict[str, Dataset] = {}  # those of `names` that can be had
-        self.record |= {"parameters": self.parameters, "finished": False}
-        self.record |= {"values": {}, "claims": []}
+        self.record.update(parameters=self.parameters, finished=False, values={}, claims=[])
 
         departures = [
             f"{key} = {_brief(value)} (paper profile: {_brief(paper[key])})"

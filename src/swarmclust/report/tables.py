@@ -1,22 +1,19 @@
 """Tables of runs: summaries over seeds, and ours beside the paper's."""
 
 from collections.abc import Sequence
-from functools import cache
 from itertools import product
 from math import nan
 from typing import Any
 
 import pandas as pd
 
-from swarmclust.bounds.certificate import bundled
-from swarmclust.bounds.check import IMPOSSIBLE, NOT_COMPARABLE, RANDOM_DRAWS, check
+from swarmclust.bounds.check import IMPOSSIBLE, NOT_COMPARABLE, RANDOM_DRAWS, certificate, check
 from swarmclust.datasets import SOURCES, title
 from swarmclust.metrics import METRICS
 from swarmclust.report.names import label
 from swarmclust.report.verdicts import PRINTED_RUNS, judge
 
 GUESSED = ("cosine", "inter_cluster")  # the SSO paper gives no formula that yields its values
-_certificate = cache(bundled)
 
 
 def summary(runs: pd.DataFrame, by: Sequence[str] = ("dataset", "algorithm")) -> pd.DataFrame:
@@ -136,19 +133,14 @@ def _compared(
 
 def bound(dataset: str) -> float:
     """The proved lower bound of a bundled dataset; NaN for any other."""
-    return _certificate(dataset).lower if dataset in SOURCES else nan
-
-
-def bounds(table: pd.DataFrame) -> dict[str, float]:
-    """The proved lower bound of each bundled dataset in the table."""
-    return {name: bound(name) for name in table["dataset"].unique() if name in SOURCES}
+    return certificate(dataset).lower if dataset in SOURCES else nan
 
 
 def best_known(table: pd.DataFrame, of: str = "objective") -> dict[str, float]:
     """The best known SICD of each dataset in the table. For a user's file, the table's lowest."""
     lowest = table.groupby("dataset")[of].min()
     return {
-        name: _certificate(name).upper if name in SOURCES else lowest[name] for name in lowest.index
+        name: certificate(name).upper if name in SOURCES else lowest[name] for name in lowest.index
     }
 
 

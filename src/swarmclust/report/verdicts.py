@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.special import stdtr, stdtrit
+from scipy.special import stdtrit
 
 from swarmclust.bounds.check import Printed
+from swarmclust.stats import ALPHA
 
 REPRODUCED = "reproduced"
 BETTER = "better than published"
@@ -33,11 +34,10 @@ OBJECTIVE_MARGIN = 0.001  # a share of the value; lower is better
 SCORE_MARGINS = {"accuracy": 1.0, "f_measure": 0.01}
 HIGHER_IS_BETTER = (*SCORE_MARGINS, "plain_accuracy", "cosine", "inter_cluster")
 NEGLIGIBLE = 0.01  # percent: a difference this small counts as none
-LEVEL = 0.05
 
 RULE = (
     "A printed value is reproduced if its rounding interval meets the range of our runs, widened "
-    f"by {OBJECTIVE_MARGIN:.1%}. For an average, that is the {1 - LEVEL:.0%} prediction range for "
+    f"by {OBJECTIVE_MARGIN:.1%}. For an average, that is the {1 - ALPHA:.0%} prediction range for "
     "the mean of ten new runs; for a best or a worst, it goes from our extreme to our median."
 )
 SCORE_RULE = (
@@ -46,7 +46,7 @@ SCORE_RULE = (
     "our runs, but not far beyond, so read the difference too."
 )
 TEST = (
-    f"One method beats another if Welch's test over seeds gives p < {LEVEL} and their averages "
+    f"One method beats another if Welch's test over seeds gives p < {ALPHA} and their averages "
     f"differ by more than {NEGLIGIBLE}%; anything else is a tie. A claim holds if it loses on no "
     "dataset and wins on most, does not hold if it wins on none, and otherwise holds in part."
 )
@@ -92,7 +92,7 @@ def _range(values: np.ndarray, statistic: str, sign: int) -> tuple[float, float,
         mean, n = values.mean(), len(values)
         if n < 2:
             return mean, nan, nan
-        t = stdtrit(n - 1, 1 - LEVEL / 2)
+        t = stdtrit(n - 1, 1 - ALPHA / 2)
         reach = t * values.std(ddof=1) * sqrt(1 / PRINTED_RUNS + 1 / n)
         return mean, mean - reach, mean + reach
     end = {"best": 0, "worst": -1}[statistic]
@@ -103,18 +103,17 @@ def _range(values: np.ndarray, statistic: str, sign: int) -> tuple[float, float,
 
 def lead(own: ArrayLike, rival: ArrayLike) -> str | None:
     """Whether `own` values are lower than the `rival`'s over seeds. None if there are too few."""
+    from scipy.stats import ttest_ind_from_stats
+
     samples = [np.asarray(values, dtype=float) for values in (own, rival)]
     if any(len(values) < 2 or np.isnan(values).any() for values in samples):
         return None
     gain = samples[1].mean() - samples[0].mean()
     if abs(gain) <= NEGLIGIBLE / 100 * abs(samples[1].mean()):
         return TIE
-    variances = np.array([values.var(ddof=1) / len(values) for values in samples])
-    if variances.sum():  # Welch's test, without the slow import of scipy.stats
-        shares = variances / variances.sum()
-        freedom = 1 / (shares**2 / [len(values) - 1 for values in samples]).sum()
-        if 2 * stdtr(freedom, -abs(gain) / sqrt(variances.sum())) >= LEVEL:
-            return TIE
+    ours, theirs = ((values.mean(), values.std(ddof=1), len(values)) for values in samples)
+    if ttest_ind_from_stats(*ours, *theirs, equal_var=False).pvalue >= ALPHA:  # Welch's test
+        return TIE
     return WIN if gain > 0 else LOSS
 
 
