@@ -312,3 +312,22 @@ def test_a_file_without_classes_tests_no_claim(sso, tmp_path, path):
     assert found["study"].record["finished"]
     assert set(verdicts(found, "main", "secondary")) <= {"not tested"}
     assert not any(found["study"].record["values"].values())
+
+
+@pytest.mark.parametrize("part", ["table07", "table08", "table09"])
+def test_other_settings_of_an_algorithm_get_their_own_rows_and_stay_out_of_the_audit(sso, part):
+    name = "ilssokc" if part == "table09" else "sso"
+    alone = sso(part, datasets="glass", algorithms=name)
+    ours, audited = saved(alone)["ours"].tolist(), alone["study"].record["values"]
+    both = sso(part, datasets="glass", algorithms=f"{name},{name}(agents=4)")
+    table = saved(both).set_index("algorithm")
+    assert table.loc[[name.upper()], "ours"].tolist() == ours
+    assert table.loc[[f"{name.upper()} (agents=4)"], "ours"].tolist() != ours
+    assert both["study"].record["values"] == audited
+
+
+def test_the_tables_of_parameters_and_times_follow_written_settings(sso):
+    assert sso("table10", algorithms="sso(tp=0.25)")["settings"]["sso(tp=0.25)"]["tp"] == 0.25
+    times = sso("table11", dataset="iris", algorithms="sso,pso(agents=4)", lengths="50,100")
+    table = saved(times).set_index("algorithm")
+    assert table.loc["pso(agents=4)†", "evaluations"].tolist() == [8, 12]

@@ -8,7 +8,7 @@ import pytest
 from swarmclust.experiment import catalogue
 from swarmclust.experiment.grid import Method
 from swarmclust.files import DATA, HOME
-from swarmclust.report.first_cell import read_parameters
+from swarmclust.report.first_cell import read_parameters, split
 from swarmclust.report.study import Study
 
 USUAL = {"tps": [0.5], "algorithms": ["sso"], "seeds": 3, "out": None}
@@ -32,6 +32,20 @@ def test_lists_come_as_text_too():
     assert read_parameters(names, USUAL)["seeds"] == 100
     assert (names["tps"], names["algorithms"]) == ([0.25, 1], ["pso", "sso(tp=1, agents=9)"])
     assert read_parameters(kernel(CELL, "# Parameters\ntps = 0.3"), USUAL)["tps"] == [0.3]
+
+
+def test_a_comma_within_nested_parentheses_stays():
+    items = ["a.py:A(n=1, span=(0, 1), m=2)", "shops (1).csv(k=2, columns='a,b (cm)')", "sso"]
+    assert split(" ,".join(items) + ",") == items
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [("(k=4,,)", "Cannot read"), ("(k=4, colums='x')", "Did you mean 'columns'")],
+)
+def test_wrong_options_of_a_file_are_named(tmp_path, options, cause):
+    with pytest.raises(ValueError, match=cause):
+        study(tmp_path, datasets=f"{DATA / 'ruspini.csv'}{options}")
 
 
 @pytest.mark.parametrize("cells", [[CELL + "seed = 5"], [CELL, "# Parameters\nseed = 5\n"]])

@@ -20,7 +20,6 @@ from swarmclust.datasets import SOURCES, Dataset, load_dataset, title
 from swarmclust.experiment.grid import Method
 from swarmclust.report.first_cell import split
 from swarmclust.report.names import label, plain_label
-from swarmclust.user_data.columns import brief
 from swarmclust.user_data.loading import load_file
 
 Entries = list[tuple[str | None, Any]]  # the name that the user gave, if any, and the item
@@ -119,7 +118,7 @@ def swept(method: Method, sweep: str) -> list[Method]:
         values = split_settings(f"sweep({name}=[{text}])")[1][name]
     except (ValueError, KeyError):
         values = []
-    if len(values) < 2 or not all(isinstance(value, int | float) for value in values):
+    if len(values) < 2 or not all(type(value) in (int, float) for value in values):
         raise ValueError(f"Sweep one setting over numbers, as in tp=0.1,0.3,0.5, not {sweep!r}.")
     methods = []
     for value in dict.fromkeys(values):
@@ -149,11 +148,7 @@ def _read(path: Path, k: int | None, reading: dict[str, Any], files: int) -> tup
             raise
         advice = f"Give --label-column an entry for each of the {files} files, as in first,last."
         raise ValueError(f"{error} {advice} A blank entry names none.") from None
-    dataset = loaded.dataset
-    columns = brief(dataset.features)
-    note = f"{len(dataset.X):,} rows, k = {dataset.k}, columns {columns}"
-    note += ", standardized." if reading.get("standardize") else "."
-    return dataset, " ".join([note, *loaded.notes])
+    return loaded.dataset, loaded.account
 
 
 def _in_memory(item: Any, k: int | None) -> Dataset:

@@ -85,8 +85,8 @@ class Method:
         }
 
     def parameters(self) -> dict[str, Any]:
-        """A built-in algorithm's keywords under its preset, with `iterations` for D = 1."""
-        algorithm, iterations = build(self.algorithm, 1, self.preset, {})
+        """All of a built-in algorithm's keywords, with `iterations` for D = 1."""
+        algorithm, iterations = build(self.algorithm, 1, self.preset, self.settings)
         values = {
             item.name: getattr(algorithm, item.name) for item in fields(algorithm) if item.init
         }

@@ -1,7 +1,6 @@
 """A notebook's parameters, as its first cell or papermill has just set them."""
 
 import ast
-import re
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from os import PathLike, fspath
@@ -34,7 +33,13 @@ def read_parameters(namespace: dict[str, Any], usual: Mapping[str, Any]) -> dict
 
 def split(text: str) -> list[str]:
     """The items of comma-separated text. A comma in parentheses, as in "sso(a=1, b=2)", stays."""
-    return [item.strip() for item in re.split(r",(?![^(]*\))", text) if item.strip()]
+    items: list[str] = []
+    for piece in text.split(","):
+        if items and items[-1].count("(") > items[-1].count(")"):
+            items[-1] += f",{piece}"
+        else:
+            items.append(piece)
+    return [item.strip() for item in items if item.strip()]
 
 
 def _as_list(name: str, value: Any, example: list[Any]) -> Any:

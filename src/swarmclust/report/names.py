@@ -50,8 +50,10 @@ def plain_label(algorithm: str) -> str:
 
 def label(algorithm: str, variant: str = "") -> str:
     """The printed name beside our runs, with a dagger on a reconstruction."""
-    mark = DAGGER * (algorithm in RECONSTRUCTIONS)
-    return plain_label(algorithm) + mark + (f" ({variant})" if variant else "")
+    name = plain_label(algorithm)
+    if algorithm.partition("(")[0] in RECONSTRUCTIONS:  # settings may follow, as in pso(agents=9)
+        name += DAGGER
+    return f"{name} ({variant})" if variant else name
 
 
 def look(algorithm: str, among: Iterable[str] = ()) -> Look:

@@ -34,6 +34,14 @@ class LoadedFile:
     mean: Array  # X * scale + mean is in the file's units
     scale: Array
 
+    @property
+    def account(self) -> str:
+        """What was read and what was left out, as a paragraph."""
+        data = self.dataset
+        used = f"{len(data.X):,} rows, k = {data.k}, columns {brief(data.features)}"
+        end = ", standardized." if self.preprocessing["standardize"] else "."
+        return " ".join([used + end, *self.notes])
+
 
 def load_file(
     path: str | Path,
