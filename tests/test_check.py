@@ -62,7 +62,7 @@ def test_other_text_is_refused(text):
         ("seeds", "311,798", "optimal", "decimal mark"),
         ("wine", "16,292", "optimal", "thousands"),
         ("wdbc", "149,474", "optimal", "thousands"),
-        ("wine", "16.292", "impossible", "marks thousands"),
+        ("wine", "16.292", "optimal", "thousands separator"),
         ("wine", "16,291", "impossible", ""),
         ("wine", "1.63E+04", "inconclusive", ""),
         ("wine", "16530.54", "suboptimal", "cluster means"),
@@ -108,3 +108,9 @@ def test_stored_traps_come_from_the_code():
     traps = runpy.run_path(Path(__file__).parents[1] / "benchmarks" / "traps.py")["traps"]
     found = {what: value for what, value, _ in traps(load_dataset("iris"))}
     assert stored == pytest.approx(found, abs=1e-5)
+
+
+def test_a_point_is_read_as_thousands_only_where_that_is_near_the_bound():
+    assert check("wine", "16.295").value == 16295
+    assert check("wine", "91.597").value == 91.597
+    assert (check("iris", "96.655").value, check("iris", "96.655").notes) == (96.655, [])

@@ -197,3 +197,28 @@ def test_what_is_not_read_is_refused_by_its_name(tmp_path, name, save, message):
 def test_cells_are_read_as_text(write, sep, value):
     rows = [["data set", "GOA LS"], ["Iris", value], ["Breast Cancer", value]]
     assert read_cells(write(map(sep.join, rows))) == list(enumerate(rows, 1))
+
+
+@pytest.mark.parametrize("top", [350, 900])
+def test_small_identifiers_with_gaps_are_not_clustered(write, top):
+    iris = load_dataset("iris").X
+    numbers = np.random.default_rng(0).choice(top, len(iris), replace=False)
+    path = write(pd.DataFrame(iris, numbers).to_csv(header=False).splitlines())
+    np.testing.assert_array_equal(follow_advice(path)[0].dataset.X, iris)
+
+
+def test_identifiers_given_as_the_label_do_not_hide_a_class(write):
+    iris = load_dataset("iris")
+    rows = np.c_[np.arange(150) * 7919, iris.labels, iris.X]
+    path = write(",".join(f"{value:.10g}" for value in row) for row in rows)
+    np.testing.assert_array_equal(follow_advice(path, label_column="first")[0].dataset.X, iris.X)
+
+
+@pytest.mark.parametrize("form", ["unlabelled sums", "an index with fractions"])
+def test_what_a_tool_adds_to_a_table_is_not_clustered(write, form):
+    iris = load_dataset("iris").X
+    table = pd.DataFrame(iris, np.arange(150) / 2, list("abcd"))
+    if form == "unlabelled sums":
+        table.loc[-1] = iris.sum(axis=0).round(1)
+    path = write(table.to_csv(index=form != "unlabelled sums").splitlines())
+    np.testing.assert_array_equal(load_file(path, 3).dataset.X, iris)

@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
-from swarmclust import SwarmClustering, solve
+from swarmclust import SwarmClustering, load_dataset, solve
 
 X, CLASSES = make_blobs(60, centers=[[0, 0], [9, 0], [0, 9]], random_state=0)
 
@@ -77,3 +77,10 @@ def test_grid_search_reaches_the_algorithms_parameters():
 def test_wrong_parameters_are_named(options, message):
     with pytest.raises(ValueError, match=message):
         SwarmClustering(**options).fit(X)
+
+
+def test_no_cluster_is_empty_after_a_short_search_over_labelings():
+    X = load_dataset("iris").X
+    model = SwarmClustering(3, "aco", max_evaluations=300).fit(X)
+    assert np.bincount(model.labels_, minlength=3).all()
+    assert (model.labels_ == model.predict(X)).all()

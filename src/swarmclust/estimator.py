@@ -17,7 +17,7 @@ from sklearn.utils.validation import check_is_fitted, check_random_state, valida
 from swarmclust.algorithms import build
 from swarmclust.checks import MAX_K, Array, Labels, check_count, check_values
 from swarmclust.driver import solve
-from swarmclust.objective import METRICS, assign, own_distances
+from swarmclust.objective import METRICS, assign, assign_without_empty, own_distances
 from swarmclust.problem import Scoring
 
 
@@ -105,10 +105,10 @@ class SwarmClustering(
         )
         self._n_features_out = k
         self._distance = (getattr(method, "scoring", None) or Scoring()).distance
-        self.cluster_centers_ = result.centers
         # Not `result.labels`: those of ACO and of mean centers need not name the nearest center.
-        self.labels_ = assign(data, result.centers, self._distance)
-        self.objective_ = float(own_distances(data, result.centers, self.labels_).sum())
+        centers, self.labels_ = assign_without_empty(data, result.centers, self._distance)
+        self.cluster_centers_ = centers
+        self.objective_ = float(own_distances(data, centers, self.labels_).sum())
         self.history_ = result.history
         self.n_iter_ = len(result.history) - 1
         self.n_evaluations_ = result.evaluations

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field, replace
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from functools import cache
-from math import inf, sqrt
+from math import sqrt
 from typing import NamedTuple
 
 from swarmclust.bounds.certificate import bundled
@@ -19,7 +19,7 @@ PRECISE = 2e-4  # a printed value must be this narrow to count as optimal
 NEAR_TRAP = 1e-4  # a search of another problem may stop this far above its optimum
 OTHER_IRIS = {"iris": "iris-fisher", "iris-fisher": "iris"}
 RANDOM_DRAWS = ("art1", "art2")
-EITHER_MARK = re.compile(r"\s*\+?[1-9]\d{0,2},\d{3}\s*")  # 96,655 and 16,292
+EITHER_MARK = re.compile(r"\s*\+?([1-9]\d{0,2})[,.](\d{3})\s*")  # 96,655 and 16.292
 
 certificate = cache(bundled)  # a table asks for the same few many times
 
@@ -41,10 +41,15 @@ class Printed:
         return self.high - self.low < PRECISE * self.value
 
     @classmethod
-    def read(cls, text: str, near: float = inf) -> "Printed":
-        """Where a comma may be either mark, take the reading whose ratio to `near` is nearer 1."""
-        if EITHER_MARK.fullmatch(text) and int(text.replace(",", "")) > near * sqrt(1000):
-            text = text.replace(",", ".")
+    def read(cls, text: str, near: float | None = None) -> "Printed":
+        """A mark before three digits may be one of thousands; `near` is the value to expect.
+
+        A comma gets the nearer reading. A point marks thousands only within a factor of two.
+        """
+        if near is not None and (parts := EITHER_MARK.fullmatch(text)):
+            whole = int(parts[1] + parts[2])
+            fits = whole <= near * sqrt(1000) if "," in text else near / 2 < whole < near * 2
+            text = str(whole) if fits else f"{parts[1]}.{parts[2]}"
         plain = re.sub(r"(?<=\d)\s(?=\d{3}(?!\d))|\s*(?=[×x*])|(?<=[×x*])\s*", "", text.strip())
         plain = plain.removeprefix("+").replace("−", "-")
         plain = re.sub(r"[×x*]10\^", "e", plain)
@@ -119,11 +124,10 @@ def check(dataset: str, text: str) -> Check:
                 "fits Fisher's own (iris-fisher), which differs in two rows."
             )
             result = other
-    if EITHER_MARK.fullmatch(text):
+    if EITHER_MARK.fullmatch(text) and ("," in text or printed.value >= 1000):
         mark = "a decimal mark" if printed.value < 1000 else "a thousands separator"
-        notes.append(f"The comma was read as {mark}, which puts the value nearer the bound.")
-    if re.fullmatch(r"\s*\d+\.\d{3}\s*", text) and result.excess_percent < -99:
-        notes.append("The point was read as a decimal one; leave it out if it marks thousands.")
+        sign = "comma" if "," in text else "point"
+        notes.append(f"The {sign} was read as {mark}, which puts the value nearer the bound.")
     return replace(result, notes=notes)
 
 

@@ -88,6 +88,8 @@ class Cells:
             rows = np.searchsorted(self.lines, list(self.marked))
             data[rows] &= [not TOTAL.fullmatch(name) for name in names]
             data[np.sort(rows)] &= ~self._are_sums(np.sort(rows))
+        if subtotals and self._ends_in_sums(data):
+            data[np.flatnonzero(data)[-1]] = False
         if not data.any():
             raise ValueError("it has no rows of data.")
         if not data.all():
@@ -96,6 +98,15 @@ class Cells:
             self.values = [values[data] for values in self.values]
             self.kinds = self.kinds[:, data]
             self.classes = list(compress(self.classes, data))
+
+    def _ends_in_sums(self, data: NDArray[np.bool_]) -> bool:
+        """Whether the last of ten or more rows, labelled or not, is the sum of those above."""
+        rows = np.flatnonzero(data)
+        if len(rows) < 10:
+            return False
+        stated = [values for values in self.values if abs(values[rows[-1]]) > 0]
+        fits = (np.isclose(np.nansum(v[rows[:-1]]), v[rows[-1]], 1e-4, 0) for v in stated)
+        return len(stated) > 1 and all(fits)
 
     def _are_sums(self, rows: NDArray[np.intp]) -> NDArray[np.bool_]:
         """Whether most numbers in each row are the sum of its group above, or of all above."""

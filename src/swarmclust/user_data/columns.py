@@ -75,7 +75,7 @@ def reasons_to_leave_out(cells: Cells, places: list[int], use_all: bool) -> dict
         if cells.table.header:  # pandas leaves its index unnamed, and then calls it "Unnamed: 0"
             distinct = INDEX_NAME.fullmatch(name) and len(np.unique(values)) == len(values)
             unnamed = (place == first and not name) or name.startswith("unnamed 0")
-            is_index = (distinct or unnamed) and is_whole(values)
+            is_index = unnamed or (distinct and is_whole(values))
         else:
             is_index = place == first and counts_rows(values)
         if count[Kind.GAP] + count[Kind.WORD] == len(cells.lines):

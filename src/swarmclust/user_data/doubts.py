@@ -4,12 +4,17 @@ from collections.abc import Callable
 
 import numpy as np
 
-from swarmclust.checks import Array
+from swarmclust.checks import MAX_K, Array
 from swarmclust.user_data.cells import Cells
 from swarmclust.user_data.columns import counts_rows, ends, is_whole, positions
 from swarmclust.user_data.numerals import Kind
 
 FEW_CLASSES = 12
+
+
+def are_classes(count: int, rows: int) -> bool:
+    """Whether so many different labels are few enough to be classes, and not identifiers."""
+    return count <= min(MAX_K, max(FEW_CLASSES, 0.8 * rows))
 
 
 def refuse_mostly_text(cells: Cells, place: int, features: list[int]) -> None:
@@ -64,14 +69,13 @@ def _odd_ends(
 
 
 def _is_identifier(values: Array, others: list[Array]) -> bool:
-    """Whole and distinct: row numbers in any order, or larger than most other whole columns."""
+    """Whole and distinct: row numbers in any order, or unlike most other columns."""
     distinct, size = len(np.unique(values)), np.median(values)
     if counts_rows(values) or max(10, np.ptp(values) / 2) <= distinct == len(values):
         return True
     alike = sum(other.max() >= size / 10 for other in filter(is_whole, others))
-    return (
-        distinct >= max(5, 0.8 * len(values)) and float(size) >= 1000 and 2 * alike <= len(others)
-    )
+    large = distinct >= max(5, 0.8 * len(values)) and float(size) >= 1000
+    return (large or distinct == len(values) >= 20) and 2 * alike <= len(others)
 
 
 def _is_class(values: Array, others: list[Array]) -> bool:

@@ -197,7 +197,9 @@ def _features(
         raise ValueError(f"no column of numbers is left; see --columns. {' '.join(notes)}".strip())
     if cautious and not use_all:
         are_all = set(reasons.values()) <= {"text", "empty"}
-        doubts.check_ends(cells, features, label is not None, are_all)
+        kinds = len(set(cells.classes))
+        has_classes = label is not None and doubts.are_classes(kinds, len(cells.lines))
+        doubts.check_ends(cells, features, has_classes, are_all)
     return features
 
 
@@ -251,8 +253,7 @@ def _labels(cells: Cells, place: int, keep: NDArray[np.bool_], notes: list[str])
         numbered = {cell: code for code, cell in enumerate(sorted(set(cells.classes)))}
         codes = np.array([numbered[cell] for cell in cells.classes])
     found, labels = np.unique(codes[keep], return_inverse=True)
-    most = min(MAX_K, max(doubts.FEW_CLASSES, 0.8 * len(labels)))
-    if _is_labelled(cells.classes)[keep].all() and len(found) <= most:
+    if _is_labelled(cells.classes)[keep].all() and doubts.are_classes(len(found), len(labels)):
         return labels
     notes.append(f"No metrics: {cells.table.names[place]!r} has gaps or too many classes.")
     return None
