@@ -65,7 +65,8 @@ def results(rows: Rows) -> pd.DataFrame:
     headers = [line for line, cells in grid.iterrows() if set(map(_role, cells)) & set(LABELS)]
     if not headers:
         raise ValueError('No column of the table is headed "dataset"; add that, or pass --sep.')
-    header, body = list(grid.loc[headers[0]]), grid.loc[headers[0] :].drop(headers)
+    header = list(grid.loc[headers[0]])
+    body = grid.loc[headers[0] :].drop(headers)
     roles = [_role(heading, list(body.iloc[:, place])) for place, heading in enumerate(header)]
     across = _across(header, roles)
     named = [role for role in (*roles, across) if role in LABELS]

@@ -101,22 +101,21 @@ def run_comparison(
         scheduler=scheduler,
         on_failure=_FirstFailures(say),
     )
-    table = []
+    rows = []
     for dataset, note in zip(datasets, notes, strict=True):
         proof = _certificate(dataset, folder / ".cache" / "bounds", bound_seconds, progress)
         found = runs.loc[runs["dataset"] == dataset.name, "objective"]
-        table.append(
-            {"dataset": dataset.name, "checksum": dataset.checksum}
-            | {"rows": len(dataset.X), "features": dataset.X.shape[1], "k": dataset.k}
-            | {"bound": proof.lower if proof and (proof.lower or proof.reached) else nan}
-            | {"best known": pd.Series([*found, proof.upper if proof else nan]).min()}
-            | {"notes": note}
+        bound = proof.lower if proof and (proof.lower or proof.reached) else nan
+        best = pd.Series([*found, proof.upper if proof else nan]).min()
+        rows.append(
+            (dataset.name, dataset.checksum, *dataset.X.shape, dataset.k, bound, best, note)
         )
+    columns = ["dataset", "checksum", "rows", "features", "k", "bound", "best known", "notes"]
     varied = runs[runs["variant"] != ""].reset_index(drop=True)
     varied["parameter"] = [variant.partition("=")[0] for variant in varied["variant"]]
     varied["value"] = [float(variant.partition("=")[2]) for variant in varied["variant"]]
     runs = _with_metrics(runs[runs["variant"] == ""].reset_index(drop=True), datasets)
-    result = Comparison(runs, pd.DataFrame(table), varied[SWEEP], proposed, folder)
+    result = Comparison(runs, pd.DataFrame(rows, columns=columns), varied[SWEEP], proposed, folder)
 
     files = result.files()
     for name in FILES[1:]:  # an earlier report may have had sections that this one lacks

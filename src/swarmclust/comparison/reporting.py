@@ -70,13 +70,21 @@ def compare(
     from swarmclust.reproduce.execution import execute  # slow, and the notebook imports this file
 
     folder = output_folder(out)
-    race: dict[str, Any] = {"iterations": iterations, "agents": agents, "start": start, "k": k}
-    race |= {"proposed": proposed, "sweep": sweep}
+    race: dict[str, Any] = {
+        "evaluations": evaluations,
+        "seeds": seeds,
+        "iterations": iterations,
+        "agents": agents,
+        "start": start,
+        "k": k,
+        "proposed": proposed,
+        "sweep": sweep,
+    }
     with Status() as status:
         show = status if progress is None else lambda text, *_: progress(text)
         how: dict[str, Any] = {"jobs": jobs, "scheduler": scheduler, "say": say or status.say}
         result = run_comparison(
-            data, algorithms, evaluations, seeds, folder, progress=show, **race, **how, **options
+            data, algorithms, folder=folder, progress=show, **race, **how, **options
         )
 
         # The saved notebook's parameters repeat this call from its own folder, if text can say it.
@@ -86,8 +94,6 @@ def compare(
             "data": _relocated(data, folder, _data_path) if repeatable else None,
             "algorithms": _relocated(algorithms, folder, _code_path) if repeatable else None,
             "proposed": result.proposed,
-            "evaluations": evaluations,
-            "seeds": seeds,
             "options": options,
             "jobs": 1,
             "out": ".",

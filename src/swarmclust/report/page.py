@@ -49,7 +49,8 @@ class Page:
 
         printed: another layout of the table, for the page and for LaTeX.
         """
-        stem, forms = name or self.name, {**FORMATS, **(formats or {})}
+        stem = name or self.name
+        forms = {**FORMATS, **(formats or {})}
         text = to_csv(table)
         caption = self._caption(caption, text)
         table = table if printed is None else printed
@@ -83,7 +84,8 @@ class Page:
 
         if self.stamp:
             figure.suptitle(f"{figure.get_suptitle()}\n{self.stamp}".strip(), fontsize="small")
-        stem, (png, pdf) = name or self.name, render(figure)
+        stem = name or self.name
+        png, pdf = render(figure)
         files = self.save({f"{stem}.png": png, f"{stem}.pdf": pdf})
         caption = self._caption(caption, "".join(t.get_text() for t in figure.findobj(Text)))
         self.publish({"image/png": b64encode(png).decode(), "text/plain": caption}, files=files)

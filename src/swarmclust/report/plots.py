@@ -19,12 +19,14 @@ NARROWEST = 5e-4  # of a box plot's values: a closer view would show rounding as
 
 def box_plots(runs: pd.DataFrame, lower: Mapping[str, float], measure: str = "SICD") -> Figure:
     """A panel per dataset: each algorithm's box and single runs, above the proved bound."""
-    datasets, algorithms = runs["dataset"].unique(), list(runs["algorithm"].unique())
+    datasets = runs["dataset"].unique()
+    algorithms = list(runs["algorithm"].unique())
     columns = 2 if len(datasets) < 5 else 3
     figure, axes = panels(len(datasets), columns, height=0.75 + 0.22 * len(algorithms), sharey=True)
     for ax, dataset in zip(axes, datasets, strict=True):
         for algorithm, group in runs[runs["dataset"] == dataset].groupby("algorithm"):
-            place, (color, marker, _) = algorithms.index(algorithm), look(algorithm, algorithms)
+            place = algorithms.index(algorithm)
+            color, marker, _ = look(algorithm, algorithms)
             ax.boxplot(
                 group["objective"],
                 positions=[place],
@@ -61,7 +63,8 @@ def convergence(
     runs: pd.DataFrame, best_known: Mapping[str, float], among: Iterable[str] = ()
 ) -> Figure:
     """A panel per dataset: the median over seeds of the best so far, by evaluations spent."""
-    datasets, algorithms = runs["dataset"].unique(), {*among, *runs["algorithm"]}
+    datasets = runs["dataset"].unique()
+    algorithms = {*among, *runs["algorithm"]}
     figure, axes = panels(len(datasets), 2 if len(datasets) < 5 else 3, height=2.3, sharey=True)
     spent = np.geomspace(min(50, runs["evaluations"].max() / 2), runs["evaluations"].max(), 80)
     for ax, dataset in zip(axes, datasets, strict=True):
@@ -91,7 +94,8 @@ def critical_difference(ax: Axes, test: Friedman, among: Iterable[str] = ()) -> 
     """Mean ranks on a line; a bar joins algorithms that Conover's test does not tell apart."""
     from scikit_posthocs import critical_difference_diagram
 
-    count, among = len(test.ranks), {*among, *test.ranks.index}
+    count = len(test.ranks)
+    among = {*among, *test.ranks.index}
     margin = 0.03 * count
     drawn = critical_difference_diagram(
         test.ranks,

@@ -46,7 +46,9 @@ class Analysis:
 
     def summary(self) -> dict[str, Any]:
         """What `swarmclust cluster --json` prints."""
-        data, proof, objective = self.file.dataset, self.certificate, self.result.objective
+        data = self.file.dataset
+        proof = self.certificate
+        objective = self.result.objective
         summary = {
             "file": data.name,
             "rows": len(data.X),
@@ -96,8 +98,10 @@ def analyze(
     >>> analyze(load_file(DATA / "ruspini.csv"), range(2, 7)).sizes
     [23, 20, 17, 15]
     """
-    data, notes = file.dataset, list(file.notes)
-    X, counts = data.X, [data.k] if ks is None else list(ks)
+    data = file.dataset
+    notes = list(file.notes)
+    X = data.X
+    counts = [data.k] if ks is None else list(ks)
     check_k(X, max(counts))
     check_number("time_limit", time_limit, low=1e-6)
 
@@ -137,7 +141,8 @@ def _choose(
     X: Array, fits: Iterable[Result], notes: list[str]
 ) -> tuple[Result, list[dict[str, Any]]]:
     """The fit with the highest mean silhouette (the first, on a tie), and a record of each."""
-    rows, scan = sample_rows(len(X)), []
+    rows = sample_rows(len(X))
+    scan = []
     best: tuple[float, Result] | None = None
     for fit in fits:
         score = _silhouette(X[rows], fit.labels[rows])

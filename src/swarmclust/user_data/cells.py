@@ -31,7 +31,8 @@ class Cells:
         self.skipped = list(table.titles)
         self.classes: list[str] = []  # the cells of the column `label`
         self.marked: dict[int, str] = {}  # the lines that may be totals, and what they are called
-        lines, count = [], 0
+        lines = []
+        count = 0
         values: list[list[Array]] = [[] for _ in range(table.width)]
         kinds: list[list[NDArray[np.int8]]] = [[] for _ in range(table.width)]
         rows = table.rows()

@@ -34,7 +34,8 @@ def positions(places: Sequence[int]) -> str:
 
 def find_places(table: Table, name: str) -> list[int]:
     """The places, from 0, of a column's name, of "first" or "last", or of "3" or "2-5"."""
-    name, names = " ".join(name.split()), table.names
+    name = " ".join(name.split())
+    names = table.names
     for same in (str, str.casefold):
         if len(found := [p for p, other in enumerate(names) if same(other) == same(name)]) == 1:
             return found
@@ -67,9 +68,12 @@ def find_classes(table: Table, chosen: list[int]) -> list[int]:
 
 def reasons_to_leave_out(cells: Cells, places: list[int], use_all: bool) -> dict[int, str]:
     """The columns that are no features. With `use_all`, only those without any number."""
-    words, first, reasons = _headings(cells.table), ends(cells.table)["first"], {}
+    words = _headings(cells.table)
+    first = ends(cells.table)["first"]
+    reasons = {}
     for place in places:
-        name, values = words[place], cells.numbers(place)
+        name = words[place]
+        values = cells.numbers(place)
         count = np.bincount(cells.kinds[place], minlength=len(Kind))
         named = [reason for reason, pattern in NAMED.items() if pattern.fullmatch(name)]
         if cells.table.header:  # pandas leaves its index unnamed, and then calls it "Unnamed: 0"

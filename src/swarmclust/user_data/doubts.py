@@ -38,7 +38,8 @@ def check_ends(cells: Cells, features: list[int], has_classes: bool, are_all: bo
     classes = [] if has_classes else _odd_ends(cells, rest, _is_class)
     if not identifiers and not classes:
         return
-    table, ways = cells.table, []
+    table = cells.table
+    ways = []
     spelled = {place: end for end, place in ends(table).items()}
     for place in classes or identifiers[:1]:
         label = f"--label-column {spelled.get(place, place + 1)}"
@@ -70,7 +71,8 @@ def _odd_ends(
 
 def _is_identifier(values: Array, others: list[Array]) -> bool:
     """Whole and distinct: row numbers in any order, or unlike most other columns."""
-    distinct, size = len(np.unique(values)), np.median(values)
+    distinct = len(np.unique(values))
+    size = np.median(values)
     if counts_rows(values) or max(10, np.ptp(values) / 2) <= distinct == len(values):
         return True
     alike = sum(other.max() >= size / 10 for other in filter(is_whole, others))
@@ -117,7 +119,8 @@ def _may_be_names(columns: list[Array]) -> bool:
     first, rest = np.array([c[0] for c in columns]), [c[1:] for c in columns]
     if (rows := len(rest[0])) < 2 or np.isnan(first).any():
         return False
-    steps, whole = np.diff(first), is_whole(first)
+    steps = np.diff(first)
+    whole = is_whole(first)
     even = len(steps) > 0 and steps[0] > 0 and np.allclose(steps, steps[0], rtol=0.01)
     fractions_below = whole and not all(map(is_whole, map(np.nan_to_num, rest)))
     apart = all((c < x).all() or (c > x).all() for x, c in zip(first, rest, strict=True))

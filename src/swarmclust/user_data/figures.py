@@ -15,10 +15,14 @@ FEW = 30  # rows of each cluster that are drawn even if the sample missed them
 
 def cluster_plot(analysis: Analysis) -> Figure:
     """The rows by cluster, with the centers: as they are, or on two principal components."""
-    data, labels, k = analysis.file.dataset, analysis.result.labels, len(analysis.sizes)
+    data = analysis.file.dataset
+    labels = analysis.result.labels
+    k = len(analysis.sizes)
     small = [np.flatnonzero(labels == cluster)[:FEW] for cluster in range(k)]
     rows = np.union1d(sample_rows(len(labels)), np.concatenate(small))
-    points, centers, labels = data.X[rows], analysis.result.centers, labels[rows]
+    points = data.X[rows]
+    centers = analysis.result.centers
+    labels = labels[rows]
     names = [name[:60] for name in data.features]
     if len(names) > 2:
         points, centers, names = _project(points, centers)
@@ -26,7 +30,9 @@ def cluster_plot(analysis: Analysis) -> Figure:
         points = points * analysis.file.scale + analysis.file.mean
         centers = analysis.centers
     if len(names) == 1:
-        points, centers, names = np.c_[points, labels], np.c_[centers, :k], [*names, "cluster"]
+        points = np.c_[points, labels]
+        centers = np.c_[centers, :k]
+        names = [*names, "cluster"]
 
     figure, (ax,) = panels(height=4.8)
     for cluster, size in enumerate(analysis.sizes):
@@ -55,7 +61,8 @@ def cluster_plot(analysis: Analysis) -> Figure:
 def scan_plot(analysis: Analysis) -> Figure:
     """The objective and the silhouette by k."""
     figure, axes = panels(2, 2)
-    counts, best = [row["k"] for row in analysis.scan], len(analysis.sizes)
+    counts = [row["k"] for row in analysis.scan]
+    best = len(analysis.sizes)
     for ax, measure in zip(axes, ("objective", "silhouette"), strict=True):
         ax.plot(counts, np.array([row[measure] for row in analysis.scan], dtype=float), "o-")
         ax.axvline(best, color="0.3", linestyle="--", linewidth=0.8, label=f"suggested k = {best}")

@@ -109,10 +109,19 @@ def load_file(
         X[:, column] = (values - mean[column]) / scale[column]
     X = check_data(X)
     names = [table.names[place] for place in features]
-    steps: dict[str, Any] = {"columns": columns, "label_column": label_name}
-    steps |= {"sep": sep, "decimal": decimal, "skip_rows": skip_rows, "encoding": encoding}
-    steps |= {"sheet": sheet, "header": header, "features": names}
-    steps |= {"standardize": bool(standardize), "drop_missing": bool(drop_missing)}
+    steps = {
+        "columns": columns,
+        "label_column": label_name,
+        "sep": sep,
+        "decimal": decimal,
+        "skip_rows": skip_rows,
+        "encoding": encoding,
+        "sheet": sheet,
+        "header": header,
+        "features": names,
+        "standardize": bool(standardize),
+        "drop_missing": bool(drop_missing),
+    }
     return LoadedFile(
         dataset=Dataset(path.name, X, labels, check_k(X, k), tuple(names)),
         notes=notes,
@@ -204,7 +213,8 @@ def _features(
 
 
 def _layout_notes(cells: Cells) -> list[str]:
-    notes, source = [], cells.table.source
+    notes = []
+    source = cells.table.source
     if source.sheet:
         notes.append(f"Read the sheet {source.sheet!r}.")
     elif not source.encoding.lower().startswith("utf"):

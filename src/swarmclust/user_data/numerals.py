@@ -80,7 +80,8 @@ def to_numbers(cells: Sequence[str], decimal: str, thousands: bool) -> Array:
 
     `thousands` lets the other mark group digits even in a number as short as 1,234.
     """
-    other, joined = OTHER_MARK[decimal], "\0".join(cells)
+    other = OTHER_MARK[decimal]
+    joined = "\0".join(cells)
     if other not in joined and "_" not in joined:  # float() takes 2024_01 for a number
         with suppress(ValueError):
             plain = cells if decimal == "." else [cell.replace(",", ".") for cell in cells]

@@ -54,8 +54,10 @@ def _earlier(source: Path, folder: Path) -> list[str]:
 
 def write_outputs(analysis: Analysis, folder: str | Path) -> list[Path]:
     """Write the input with its clusters, the centers, the plots and any certificate."""
-    file, folder = analysis.file.path, Path(folder)
-    paths, earlier = plan_outputs(file, folder), _earlier(file, folder)
+    file = analysis.file.path
+    folder = Path(folder)
+    paths = plan_outputs(file, folder)
+    earlier = _earlier(file, folder)
     contents = _contents(analysis)
     endings = [*contents, "certificate.json"] if analysis.certificate else [*contents]
     write_whole(_owner_mark(file, folder), fsencode("/".join([file.name, *earlier, *endings])))
@@ -71,7 +73,8 @@ def write_outputs(analysis: Analysis, folder: str | Path) -> list[Path]:
 
 def _contents(analysis: Analysis) -> dict[str, bytes]:
     """Each table and plot, by the ending of its file's name."""
-    file, features = analysis.file, analysis.file.dataset.features
+    file = analysis.file
+    features = analysis.file.dataset.features
     # The copy keeps the input's separator and encoding, so it opens wherever the input did.
     sep = (file.table.source.sep or ",").replace(" ", ",")
     copy = _as_csv(_clustered_rows(analysis), sep, file.table.source.encoding)
@@ -95,7 +98,8 @@ def _contents(analysis: Analysis) -> dict[str, bytes]:
 
 def _clustered_rows(analysis: Analysis) -> Iterator[list[str]]:
     """The header and every row below it, cell for cell. An unused row has an empty cluster."""
-    file, table = analysis.file, analysis.file.table
+    file = analysis.file
+    table = analysis.file.table
     header = table.header or table.names
     yield [*map(inert, header), _free_name("cluster", header)]
     clusters = np.full(file.lines[-1] + 1, -1, dtype=np.int16)

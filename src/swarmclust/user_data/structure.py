@@ -73,7 +73,8 @@ def find_table(
         raise ValueError(f"--decimal must be '.' or ',', not {decimal!r}.")
     skip = max(check_count("--skip-rows", skip or 0, low=0), source.declarations)
     if source.names is not None:
-        decimal, header = ".", False
+        decimal = "."
+        header = False
     source = with_separator(source, skip, sep, decimal)
     rows = list(islice(source.rows(skip), SAMPLE_ROWS))
     if not rows:
@@ -121,7 +122,8 @@ def _find_header(
 
 def _row_of_names(rows: list[Row], start: int, width: int, spaced: bool) -> int | None:
     """The row above the data that names most columns. On a tie: not units, and then the last."""
-    data, ranks = rows[start:], {}
+    data = rows[start:]
+    ranks = {}
     used = max(p for _, cells in data for p, cell in enumerate(cells[:width], 1) if cell.strip())
     for place, (_, cells) in enumerate(rows[:start]):
         names = _as_names(cells, data, used, spaced)
