@@ -77,3 +77,10 @@ def test_the_equal_budget_is_equal_and_starts_from_rows(notebook):
     assert set(swarms["start"]) == {"points"}
     assert set(swarms["evaluations"]) == {500}
     assert found["place"]["k-median"] == 1
+
+
+def test_the_equal_budget_keeps_two_settings_of_one_algorithm_apart(notebook):
+    chosen = {"datasets": "iris,wine", "algorithms": "sso,sso(agents=4)", "evaluations": 200}
+    runs = notebook("beyond_equal_budget", **chosen)["runs"]
+    variants = runs.groupby("method")["variant"].agg(set).to_dict()
+    assert variants == {"SSO": {""}, "sso(agents=4)": {"agents=4"}}

@@ -252,6 +252,7 @@ def test_an_algorithm_that_never_evaluates_is_stopped():
         ("iris --algorithms sso(tp=2)", "SSO: tp must be"),
         ("iris --algorithms sso --proposed so", "Did you mean 'sso'?"),
         ("iris --sweep tp=0.1,0.2", "give --proposed"),
+        ("iris --proposed sso --sweep decay=True,False", "over numbers"),
         ("iris --proposed sso --sweep tp", "Sweep one setting"),
         ("iris --proposed sso --sweep tp=0.5,3", "tp must be"),
         ("iris --proposed sso --sweep pt=0.1,0.2", "Unknown parameter 'pt'"),
