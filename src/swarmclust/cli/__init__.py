@@ -8,7 +8,8 @@ import typer
 from swarmclust.cli.check_command import check
 from swarmclust.cli.cluster_command import cluster
 from swarmclust.cli.compare_command import compare
-from swarmclust.cli.reproduce_command import reproduce, site
+from swarmclust.cli.reproduce_command import reproduce
+from swarmclust.cli.site_command import site
 from swarmclust.cli.verify_command import verify
 
 INTERRUPTED = 130  # the status that typer gives for Ctrl-C

@@ -1,10 +1,10 @@
-"""`swarmclust reproduce`, and `swarmclust site`, which is its last step alone."""
+"""`swarmclust reproduce`."""
 
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
-from typer import Argument, Option
+from typer import Option
 
 from swarmclust.cli import options
 
@@ -51,15 +51,3 @@ def reproduce(
         typer.echo(f"Error: {failure}", err=True)
     print(f"The site is {build_site(out, profile, failures)}")
     raise typer.Exit(1 if failures else 0)
-
-
-def site(
-    folder: Annotated[
-        Path,
-        Argument(metavar="DIR", help="An --out of `reproduce`, or . for the committed results."),
-    ] = Path("build"),
-) -> None:
-    """Build DIR/site from the notebooks executed before, without running any."""
-    from swarmclust.reproduce.site.build import build_site
-
-    print(f"The site is {build_site(folder)}")
