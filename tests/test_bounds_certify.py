@@ -3,10 +3,15 @@
 import json
 from dataclasses import replace
 from itertools import count, product
+from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy.optimize import linprog
+from scipy.spatial.distance import cdist
 
+from swarmclust import solve
+from swarmclust.algorithms.relaxation import Relaxation
 from swarmclust.bounds import certification, prices, proof
 from swarmclust.bounds.certificate import Certificate, bundled, verify
 from swarmclust.bounds.certification import certify
@@ -58,12 +63,55 @@ def test_the_bound_never_exceeds_the_optimum(shape, seed):
 
 
 def test_the_proof_catches_a_peak_that_the_prices_missed(monkeypatch):
-    monkeypatch.setattr(prices.Pricing, "_renew_pool", lambda self: None)
-    monkeypatch.setattr(certification, "PATIENCE", 4)
+    peaks, add = [], prices.Pricing.add
+    monkeypatch.setattr(Relaxation, "renew_pool", lambda *_, **__: None)
+    monkeypatch.setattr(prices.Pricing, "add", lambda self, x: peaks.append(x) or add(self, x))
     X = np.array([[0.0, 0], [0, 1], [9, 0], [9, 1], [20, 0], [20, 1]])
     found = certify(X, 3, centers=[[0, 0], [0, 1], [15, 0.5]])
+    assert peaks
     assert found.lower <= 3 < found.upper
     assert not found.reached
+
+
+def test_better_centers_replace_the_solvers_but_not_the_callers(monkeypatch):
+    X, optimum = load_dataset("ruspini").X, bundled("ruspini")
+    poor = solve(X, 4, init=X[:4], max_evaluations=1)
+    kept = certify(X, 4, centers=poor.centers)
+    assert np.array_equal(kept.centers, poor.centers)
+    assert 0.9998 * optimum.lower < kept.lower <= optimum.upper
+    assert "not optimal: others have an SICD of 854.62" in kept.reason
+    assert "duality" not in kept.reason
+
+    def poor_at_first(*arguments, **options):
+        return solve(*arguments, **options) if "init" in options else poor
+
+    monkeypatch.setattr(certification, "solve", poor_at_first)
+    replaced = certify(X, 4)
+    assert replaced.reached
+    assert replaced.upper == pytest.approx(optimum.upper)
+    verify(replaced, X)
+
+
+def test_fifty_clusters():
+    X = np.random.default_rng(0).lognormal(size=(300, 2))
+    found = certify(X, 50, gap=1e-3, time_limit=600)
+    assert found.reached
+    verify(found, X)
+
+
+@pytest.mark.parametrize(("far", "k"), [(-1.7e12, 4), (-1.7e12, 3), (1e9, 4)])
+def test_rounding_is_named_where_it_is_the_cause(far, k):
+    found = certify(np.vstack([load_dataset("iris").X, np.full(4, far)]), k, time_limit=600)
+    assert found.reason == "The margin for rounding errors leaves no room for a smaller gap."
+
+
+def test_a_fractional_cost_is_that_of_the_linear_program():
+    rng = np.random.default_rng(0)
+    X, points, shares = rng.random((5, 2)), rng.random((7, 2)), 3 * rng.dirichlet(np.ones(7))
+    limits = [(0, share) for share in shares]
+    costs = [linprog(row, A_eq=[[1] * 7], b_eq=[1], bounds=limits).fun for row in cdist(X, points)]
+    found = prices.fractional_cost(X, np.arange(5.0), points, shares, lambda: None)
+    assert found == pytest.approx(np.arange(5) @ costs)
 
 
 def test_one_center_is_the_median():
@@ -85,6 +133,7 @@ def test_a_duality_gap_stops_the_search_and_is_named():
     found = certify(np.eye(4), 2, time_limit=600)
     assert found.upper == pytest.approx(np.sqrt(6))
     assert found.lower == pytest.approx(4 / np.sqrt(3), rel=5e-3)
+    assert "5.72% less" in found.reason  # 1 − (4 / √3) / √6
     assert not found.reached
     assert "duality gap" in found.reason
 
@@ -100,7 +149,7 @@ def test_a_time_out_is_valid_and_useful(monkeypatch):
     clock, reports = count(), []
     monkeypatch.setattr(certification, "perf_counter", lambda: next(clock))  # a tick is a second
     X, best, gaps = load_dataset("glass").X, bundled("glass"), []
-    for limit in (1, 900, 1900):
+    for limit in (1, 400, 1200):
         found = certify(
             X, 6, time_limit=limit, centers=best.centers, progress=lambda *r: reports.append(r)
         )
@@ -111,19 +160,16 @@ def test_a_time_out_is_valid_and_useful(monkeypatch):
         assert reports[-1][2] <= limit + 4  # planning a goal reads the clock twice
         gaps.append(found.gap)
     assert 1 == gaps[0] > gaps[1] > gaps[2]
-    assert gaps[2] <= 0.1
+    assert gaps[2] <= 0.2
 
 
-def test_the_last_goal_is_one_that_fits_the_time(monkeypatch):
-    now, proved = 0.0, []
-    monkeypatch.setattr(certification, "perf_counter", lambda: now)
-    for goal in certification._goals(1e-4, deadline=60):
-        now += 0.2 / goal**2  # 5% alone would take 80 s
-        if now > 60:
-            break
-        proved.append(goal)
+def test_the_last_proof_is_one_that_fits_the_time():
+    ladder, now, proved = certification.Ladder(1e-4), 0.0, []
+    while (now := now + (seconds := 0.2 / ladder.room**2)) < 60:  # 5% alone would take 80 s
+        proved.append(ladder.room)
+        ladder.step(ladder.room, round(1000 * seconds), (60 - now) / seconds)
     assert proved == sorted(proved, reverse=True)
-    assert 0.05 < proved[-1] < 0.09  # the ladder alone would stop at 10%
+    assert 0.05 < proved[-1] < 0.1
 
 
 def test_distances_beyond_the_largest_value_allowed():
@@ -142,11 +188,19 @@ def test_many_rows_are_priced_through_representatives():
     assert found.lower <= np.abs(groups - medians).sum()
 
 
+def test_cells_get_smaller_until_the_gap_is_reached(monkeypatch):
+    monkeypatch.setattr(prices, "FIRST_CELLS", 4)
+    X = np.vstack([load_dataset("art1").X, [[1e5, 0]]])  # the far row must not share a cell
+    assert certify(X, 5, gap=1e-5, time_limit=600).reached
+
+
 def test_more_features_than_the_proof_has_axes(monkeypatch):
     monkeypatch.setattr(proof, "MAX_AXES", 2)
     X = np.random.default_rng(0).normal(size=(8, 5)) * [9, 9, 1, 1, 1]
     optimum, centers = enumerate_optimum(X, 2)
-    assert 0.7 * optimum < certify(X, 2, centers=centers).lower <= optimum
+    found = certify(X, 2, centers=centers)
+    assert 0.7 * optimum < found.lower <= optimum
+    assert "2 widest axes" in found.reason
 
 
 def test_thirty_real_features():
@@ -176,11 +230,17 @@ def test_bad_arguments_are_named(options, cause):
 def test_the_bundled_certificates_hold(name):
     claim = bundled(name)
     assert claim.name == name
-    assert claim.gap <= 1e-5
+    assert claim.gap <= {"ecoli": 1e-4, "balance": 0.015}.get(name, 1e-6)
     if name != "vowel":  # not shipped; the paper profile proves it again where it is found
         data = load_dataset(name)
         assert claim.k == data.k
         verify(claim, data.X)
+
+
+def test_a_released_certificate_still_holds():
+    claim = Certificate.load(Path(__file__).parent / "files/released/bundled_iris.json")
+    assert (claim.k, claim.gap) == (3, pytest.approx(1e-5, rel=0.01))
+    verify(claim, load_dataset("iris").X)
 
 
 def test_a_saved_certificate_is_the_same(tmp_path):

@@ -7,11 +7,21 @@ import pytest
 from scipy.optimize import minimize
 
 from swarmclust.bounds import proof, steering
-from swarmclust.bounds.prices import climb, gain
+from swarmclust.bounds.prices import gain
 
 
 def g(X, prices, points):
     return np.maximum(prices - np.linalg.norm(points[..., None, :] - X, axis=-1), 0).sum(axis=-1)
+
+
+def climb(X, prices, points, steps):
+    """Move each point uphill on g, by Weiszfeld steps over the rows that pay there."""
+    for _ in range(steps):
+        distances = np.linalg.norm(points[:, None] - X, axis=-1)
+        pull = (distances < prices) / (distances + 1e-12 * prices.max())
+        total = pull.sum(axis=1, keepdims=True)
+        points = np.where(total > 0, X[0] + pull @ (X - X[0]) / (total + 1e-300), points)
+    return points
 
 
 def limited(count, _):

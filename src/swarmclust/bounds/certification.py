@@ -1,12 +1,16 @@
-"""`certify`: find prices and prove ever smaller gaps, until the goal or the time limit."""
+"""`certify`: find prices and prove ever smaller gaps, until the goal or the time limit.
+
+Start at `Search.run`. Nothing here is trusted: `certificate.verify` checks the result.
+"""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
-from math import log
+from dataclasses import dataclass, field, replace
+from math import exp, inf, log
 from time import perf_counter
 from typing import Any
 
 import numpy as np
+from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from swarmclust.bounds import proof
@@ -18,14 +22,17 @@ from swarmclust.datasets import checksum
 from swarmclust.driver import solve
 from swarmclust.objective import sicd
 
-LADDER = (0.75, 0.5, 0.25, 0.1, 0.05, 0.02, 0.01, 1e-3, 1e-5, 1e-7)  # gaps, proved in turn
 SOLVER_SHARE = 0.25  # of the time limit, at most
 LAST_SHARE = 0.7  # of the time left, which the last proof is planned to take
+GROWTH = 4  # a proof is planned to be this many times as long as the one before
 PATIENCE = 30  # missed peaks that one gap may cost
+NEGLIGIBLE = 0.02  # of the gap; a smaller gain is not worth more work
+LARGE_GAIN = 8  # prices that cut the gap so many times are proved before they are improved
 REPORT_SECONDS = 0.25
+REACHED = "The gap was reached."
 
 
-class _OutOfTime(Exception):
+class OutOfTime(Exception):
     """The time limit has passed."""
 
 
@@ -46,7 +53,8 @@ def certify(
 
     gap: the goal for (upper − lower) / upper; 1e-4 is 0.01%.
     time_limit: seconds, after which the best bound proved so far is returned.
-    centers: (k, features), the solution to certify. By default `kmedian` finds one.
+    centers: (k, features), the solution to certify. By default `kmedian` finds one, and any
+        better one that turns up on the way replaces it.
     name, preprocessing: stored in the certificate; the latter is any JSON value.
     progress: called a few times a second with the proved lower bound, the upper, and the seconds.
 
@@ -54,18 +62,20 @@ def certify(
     >>> found.reached, round(found.lower, 2), round(found.upper, 2)
     (True, 4.0, 4.0)
     """
-    started = reported = perf_counter()
+    started = perf_counter()
     data = check_data(X)
-    k, gap = check_k(data, k), check_number("gap", gap, high=1)
+    k = check_k(data, k)
+    gap = check_number("gap", gap, high=1)
     time_limit = check_number("time_limit", time_limit, low=1e-6)
     rng = np.random.default_rng(check_count("seed", seed, low=0))
+    given = centers is not None
     if centers is None:
         centers = solve(data, k, "kmedian", seed, time_limit=SOLVER_SHARE * time_limit).centers
     centers = check_values("centers", centers)
     centers = centers[:, None] if centers.ndim == 1 and data.shape[1] == 1 else centers
     if centers.shape != (k, data.shape[1]):
         raise ValueError(f"centers must have shape {(k, data.shape[1])}, not {centers.shape}.")
-    best = Certificate(
+    trivial = Certificate(
         name=name,
         checksum=checksum(data),
         preprocessing=preprocessing,
@@ -79,86 +89,174 @@ def certify(
         centers=centers,
         prices=np.zeros(len(data)),
     )
-
-    def tick() -> None:
-        nonlocal reported
-        now = perf_counter()
-        if now - started > time_limit:
-            raise _OutOfTime
-        if progress and now - reported > REPORT_SECONDS:
-            reported = now
-            progress(best.lower, best.upper, now - started)
-
+    if trivial.gap <= gap:
+        return replace(trivial, reached=True, reason=REACHED)
+    search = Search(data, trivial, gap, given, started, started + time_limit, progress)
     try:
-        if best.gap > gap:
-            pricing, goals = Pricing(data, centers, rng, tick), _goals(gap, started + time_limit)
-            for better in _tighten(data, best, goals, pricing, tick):
-                best = better
-        reason = "The gap was reached." if best.gap <= gap else _obstacle(data, best, gap)
-    except _OutOfTime:
-        reason = f"The time limit of {time_limit:g} s ran out."
+        search.run(rng)
+        reason = " ".join(search.obstacles()) or "The search for better prices stalled."
+    except OutOfTime:
+        reason = " ".join([f"The time limit of {time_limit:g} s ran out.", *search.obstacles()])
+    best = search.best
     if progress:
         progress(best.lower, best.upper, perf_counter() - started)
-    return replace(best, reached=best.gap <= gap, reason=reason)
+    reached = best.gap <= gap
+    return replace(best, reached=reached, reason=REACHED if reached else reason)
 
 
-def _goals(gap: float, deadline: float) -> Iterator[float]:
-    """The gaps to prove in turn. An unfinished proof is worthless, so loose gaps go first.
+@dataclass
+class Ladder:
+    """Plans the room to leave between the gap that the prices allow and the gap to prove.
 
-    Where time is about to run out, the ladder gives way to the least gap that should still fit,
-    taking a proof's time as a power of its gap that is fitted to the last two.
+    Less room makes a longer proof, and an unfinished one is worthless, so short ones go first.
     """
-    last, affordable, seconds = 1.0, 0.0, 0.0
-    while last > gap:
-        goal = next((rung for rung in LADDER if 1.5 * gap < rung < 0.9 * last), gap)
-        goal = max(goal, min(affordable, 0.9 * last))
-        started = perf_counter()
-        yield goal
-        now = perf_counter()
-        before, seconds = seconds, now - started
-        if before > 0 and seconds > 0 and goal > 0 and now < deadline:
-            power = min(max(log(seconds / before) / log(last / goal), 0.1), 6)
-            affordable = goal * (seconds / (LAST_SHARE * (deadline - now))) ** (1 / power)
-        last = goal
+
+    goal: float
+    room: float = 0.75
+    last: tuple[float, int] | None = None  # the last proof's depth, log(1 / room), and its length
+
+    def step(self, room: float, length: int, affordable: float) -> None:
+        """Plan the next proof from the last, whose time would fit `affordable` times more."""
+        depth = -log(room)
+        if self.last is None or depth < 1.01 * self.last[0]:
+            planned = depth + 0.4
+        else:
+            # The length is usually a power of the depth, and at worst a power of the room.
+            grew = max(log(length / self.last[1]), 0.01)
+            usual = max(grew / log(depth / self.last[0]), 1.25)
+            worst = grew / (depth - self.last[0])
+            cautious = depth + log(max(LAST_SHARE * affordable, 1)) / worst
+            if exp(-cautious - 1 / worst) < self.goal:  # the goal itself is worth some risk
+                cautious += 1 / worst
+            farthest = min(depth * (LAST_SHARE * affordable) ** (1 / usual), cautious)
+            planned = min(depth * GROWTH ** (1 / usual), farthest)
+            if room > 0.1 and affordable > 8 * GROWTH:  # early forecasts are poor, and steps cheap
+                planned = min(planned, depth + 1)
+            elif affordable < 4 * GROWTH or exp(-1.25 * planned) < self.goal:
+                planned = farthest  # time or the goal would leave no worthwhile step after it
+        self.room = max(exp(-max(planned, depth + 0.1)), self.goal / 100)
+        self.last = depth, length
 
 
-def _tighten(
-    X: Array, best: Certificate, goals: Iterator[float], pricing: Pricing, tick: Callable[[], None]
-) -> Iterator[Certificate]:
-    """Yield a better certificate for each goal, until the prices fall short of one."""
-    k, upper = best.k, best.upper
-    for goal in goals:
-        for misses in range(PATIENCE):
-            while True:
-                if not pricing.exhausted:
-                    pricing.refine()
-                prices, highest = pricing.offer()
-                # The least gap that these prices can prove, if no peak was missed.
-                least = 1 - proof.lower_bound(prices, k, highest) / upper
-                if least < goal / 3 or pricing.exhausted:
-                    break
-            least = max(least, 0) + 3 * k * proof.margin(X, prices) / upper
-            aim = max(goal * (1 - 1e-4), least * (1 + 0.02 * (1 + misses) ** 2))
-            if not aim < best.gap:
+@dataclass
+class Search:
+    """One call of `certify`. Wherever it is interrupted, `best` holds."""
+
+    X: Array
+    best: Certificate
+    asked: float  # the gap
+    given: bool  # whether the centers are the caller's, and so must stay
+    started: float
+    deadline: float
+    progress: Callable[[float, float, float], None] | None
+    lowest: float = field(init=False)  # the least SICD that was met
+    reported: float = 0  # the seconds at the last call of `progress`
+    fractional: float = inf  # the least cost of a fractional solution
+    rounding: float = 0  # the part of the gap that the margin for rounding takes
+    stalled_at: float = inf  # the least gap that the prices allowed when they last stalled
+
+    @property
+    def gap(self) -> float:
+        """The proved gap. Like all gaps here, it is measured from `lowest`."""
+        return 1 - self.best.lower / self.lowest
+
+    @property
+    def goal(self) -> float:
+        """The gap that meets the request. For hopeless given centers, the request itself."""
+        needed = 1 - (1 - self.asked) * self.best.upper / self.lowest
+        return needed if needed > 0 else self.asked
+
+    def run(self, rng: Generator) -> None:
+        """Prove ever smaller gaps, until the goal is reached or nothing more is gained."""
+        self.lowest = self.best.upper
+        pricing = Pricing(self.X, self.best.centers, rng, self.tick)
+        ladder = Ladder(self.goal)
+        misses = 0
+        while self.gap > self.goal and misses < PATIENCE:
+            prices, least = self.price(pricing, max(ladder.room, self.goal) / 3)
+            room = min(ladder.room, 0.8 * (self.gap - least))
+            room = max(room, least if least < self.gap / LARGE_GAIN else NEGLIGIBLE * least)
+            aim = least + room
+            if room < 1.2 * self.goal and least < 0.99 * self.goal:
+                aim = self.goal * (1 - 1e-4)
+            elif not aim < self.gap * (1 - NEGLIGIBLE / 2):
                 return
-            ceiling = (float(prices.sum()) - (1 - aim) * upper) / k
-            boxes, peak = proof.prove(X, prices, ceiling, lambda *_: tick())
-            if peak is None:
-                lower = proof.lower_bound(prices, k, ceiling)
-                best = replace(best, lower=lower, prices=prices, ceiling=ceiling, boxes=boxes)
-                yield best
+            aim += (self.gap - aim) * (misses / PATIENCE) ** 6  # in the end, settle for less
+            started = perf_counter()
+            if (peak := self.prove(prices, aim)) is None:
+                now = perf_counter()
+                affordable = max(self.deadline - now, 0) / max(now - started, 1e-6)
+                ladder.step(room, self.best.boxes, affordable)
+                misses = 0
+            else:
+                pricing.add(peak)
+                misses += 1
+
+    def price(self, pricing: Pricing, wanted: float) -> tuple[Array, float]:
+        """Prices, and the least gap that they allow: under `wanted`, unless that seems hopeless."""
+        k = self.best.k
+        while True:
+            if (better := pricing.refine()) is not None:
+                self.consider(better)
+            if pricing.gap > wanted and not pricing.exhausted:
+                continue
+            prices, highest = pricing.offer()
+            bound = proof.lower_bound(prices, k, highest)
+            least = max(1 - bound / self.lowest, 0)
+            self.rounding = 3 * k * proof.margin(self.X, prices) / self.lowest
+            if least < max(wanted, self.rounding, self.gap / LARGE_GAIN):
                 break
-            pricing.add(peak)
-        if best.gap > goal:
-            return
+            if least > 2 * pricing.gap and pricing.use_more_cells():
+                continue
+            if pricing.exhausted:
+                self.fractional = min(self.fractional, pricing.limit())
+                possible = 1 - bound / self.fractional  # the most that better prices could gain
+                stalled = least > (1 - NEGLIGIBLE) * self.stalled_at and pricing.effort >= 4
+                self.stalled_at = min(self.stalled_at, least)
+                if stalled or least < 2 * wanted or possible < 2 * NEGLIGIBLE * least:
+                    break
+                pricing.try_harder()
+        return prices, least + self.rounding
 
+    def prove(self, prices: Array, gap: float) -> Array | None:
+        """Prove this gap and keep the certificate, or return a point where g is too high for it."""
+        k = self.best.k
+        ceiling = (float(prices.sum()) - (1 - gap) * self.lowest) / k
+        boxes, peak = proof.prove(self.X, prices, ceiling, lambda *_: self.tick())
+        if peak is None and (lower := proof.lower_bound(prices, k, ceiling)) > self.best.lower:
+            self.best = replace(self.best, lower=lower, prices=prices, ceiling=ceiling, boxes=boxes)
+        return peak
 
-def _obstacle(X: Array, best: Certificate, gap: float) -> str:
-    """Say why a search that had time left fell short of the gap."""
-    rounding = best.k * proof.margin(X, best.prices) / best.upper
-    if rounding > best.gap / 10:
-        return "The margin for rounding errors leaves no room for a smaller gap."
-    return (
-        "No prices were found that prove a smaller gap: either the centers are not optimal, "
-        "or this data has a duality gap, which no prices can close."
-    )
+    def consider(self, centers: Array) -> None:
+        """Polish centers on all rows. If they are better, certify them unless others were given."""
+        seconds = max(self.deadline - perf_counter(), 1e-6)
+        centers = solve(self.X, self.best.k, init=centers, iterations=1, time_limit=seconds).centers
+        cost = float(sicd(self.X, centers))
+        self.lowest = min(self.lowest, cost)
+        if cost < self.best.upper and not self.given:
+            self.best = replace(self.best, centers=centers, upper=cost)
+
+    def obstacles(self) -> Iterator[str]:
+        """What is known to make up most of the gap, or a fair part that rules out the goal."""
+        notable = max(min(self.goal, self.gap / 2), self.gap / 10)
+        if 1 - self.lowest / self.best.upper > min(max(self.asked, 1e-6), self.best.gap / 2):
+            yield f"The given centers are not optimal: others have an SICD of {self.lowest:.10g}."
+        if (duality := 1 - self.fractional / self.lowest) > notable:
+            yield (
+                f"Centers split into fractions cost {100 * duality:.3g}% less than the best whole "
+                "ones found, and no prices prove more than that cost. This is a duality gap, "
+                "unless the search missed better centers."
+            )
+        if self.rounding > notable:
+            yield "The margin for rounding errors leaves no room for a smaller gap."
+        if min(self.X.shape) > proof.MAX_AXES:
+            yield f"The proof sees only the data's {proof.MAX_AXES} widest axes."
+
+    def tick(self) -> None:
+        """Stop at the deadline, and report now and then."""
+        now = perf_counter()
+        if now > self.deadline:
+            raise OutOfTime
+        if self.progress and now - self.started > self.reported + REPORT_SECONDS:
+            self.reported = now - self.started
+            self.progress(self.best.lower, self.best.upper, self.reported)
