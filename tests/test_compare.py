@@ -21,7 +21,6 @@ from swarmclust.comparison.race import run_comparison
 from swarmclust.comparison.reporting import TEMPLATE
 from swarmclust.comparison.results import Comparison
 from swarmclust.metrics import class_metrics
-from swarmclust.report import plots
 from swarmclust.report.formats import Bold
 from swarmclust.report.layout import across
 from swarmclust.reproduce.execution import NotebookFailed, execute
@@ -282,14 +281,16 @@ def test_rows_in_a_list_are_not_taken_for_datasets():
         run([[0, 1, 2], [3, 4, 5]], ["sso"], k=2)
 
 
-def test_users_algorithms_differ_in_color_and_keep_it_between_figures():
+def test_users_algorithms_differ_in_color_and_keep_it_between_figures(notebook):
+    page = notebook("compare", data="iris", algorithms="kmeans", seeds=1, evaluations=50)
     names = ["sso", "GWO", "WOA", "DE", "Hoppers", "Mine", "Bat", "Firefly"]
     run = {"dataset": "iris", "objective": 99.0, "evaluations": 100, "improvements": [(1, 99.0)]}
     runs = pd.DataFrame([run | {"algorithm": name} for name in names])
-    lines = plots.convergence(runs, {"iris": 97}).axes[0].lines
+    lines = page["convergence"](runs, {"iris": 97}).axes[0].lines
     colors = {line.get_color() for line in lines}
     assert len(colors) == len(names)
-    dots = [line for line in plots.box_plots(runs, {}).axes[0].lines if line.get_markersize() == 3]
+    boxes = page["box_plots"](runs, {}).axes[0]
+    dots = [line for line in boxes.lines if line.get_markersize() == 3]
     dots.sort(key=lambda line: line.get_ydata()[0])
     assert [dot.get_color() for dot in dots] == [line.get_color() for line in lines]
 

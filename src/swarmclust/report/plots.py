@@ -1,6 +1,6 @@
-"""The figures of a comparison, shared by the papers' notebooks and `compare`."""
+"""The parts of figures that several notebooks share."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -8,77 +8,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from swarmclust.datasets import title
 from swarmclust.report.names import label, look
-from swarmclust.report.theme import panels
 from swarmclust.report.verdicts import NEGLIGIBLE
 from swarmclust.stats import ALPHA, Friedman
-
-NARROWEST = 5e-4  # of a box plot's values: a closer view would show rounding as differences
-
-
-def box_plots(runs: pd.DataFrame, lower: Mapping[str, float], measure: str = "SICD") -> Figure:
-    """A panel per dataset: each algorithm's box and single runs, above the proved bound."""
-    datasets = runs["dataset"].unique()
-    algorithms = list(runs["algorithm"].unique())
-    columns = 2 if len(datasets) < 5 else 3
-    figure, axes = panels(len(datasets), columns, height=0.75 + 0.22 * len(algorithms), sharey=True)
-    for ax, dataset in zip(axes, datasets, strict=True):
-        for algorithm, group in runs[runs["dataset"] == dataset].groupby("algorithm"):
-            place = algorithms.index(algorithm)
-            color, marker, _ = look(algorithm, algorithms)
-            ax.boxplot(
-                group["objective"],
-                positions=[place],
-                orientation="horizontal",
-                widths=0.7,
-                showfliers=False,
-                patch_artist=True,
-                boxprops={"facecolor": (color, 0.25), "edgecolor": color},
-                medianprops={"color": color},
-                whiskerprops={"color": color},
-                showcaps=False,
-            )
-            spread = place + np.linspace(-0.25, 0.25, len(group) + 2)[1:-1]
-            ax.plot(group["objective"], spread, marker, color=color, ms=3, mew=0.3, zorder=3)
-        if dataset in lower:
-            ax.axvline(
-                lower[dataset], color="0.2", linestyle="--", linewidth=0.8, label="proved bound"
-            )
-        ax.set_yticks(range(len(algorithms)), list(map(label, algorithms)))
-        ax.set(title=title(dataset), xlabel=measure, ylim=(len(algorithms) - 0.5, -0.5))
-        ax.locator_params(axis="x", nbins=3, steps=[1, 2, 3, 4, 5, 10])
-        ax.tick_params(length=0)
-        ax.margins(x=0.08)
-        left, right = ax.get_xlim()
-        extra = max(0, NARROWEST * right - (right - left)) / 2
-        ax.set_xlim(left - extra, right + extra)
-        ax.grid(False, axis="y")
-    figure.set_layout_engine("constrained", wspace=0.06)  # keeps neighbors' numbers apart
-    legend_below(figure, axes)
-    return figure
-
-
-def convergence(
-    runs: pd.DataFrame, best_known: Mapping[str, float], among: Iterable[str] = ()
-) -> Figure:
-    """A panel per dataset: the median over seeds of the best so far, by evaluations spent."""
-    datasets = runs["dataset"].unique()
-    algorithms = {*among, *runs["algorithm"]}
-    figure, axes = panels(len(datasets), 2 if len(datasets) < 5 else 3, height=2.3, sharey=True)
-    spent = np.geomspace(min(50, runs["evaluations"].max() / 2), runs["evaluations"].max(), 80)
-    for ax, dataset in zip(axes, datasets, strict=True):
-        for algorithm, group in runs[runs["dataset"] == dataset].groupby("algorithm", sort=False):
-            curves = [best_after(steps, spent) for steps in group["improvements"]]
-            gap = 100 * (np.median(curves, axis=0) / (best_known[dataset] or 1) - 1)
-            ax.plot(spent, gap.clip(min=0), markevery=(79, 80), **line_style(algorithm, algorithms))
-        ax.set_title(title(dataset))
-        log_axis(ax, "x", "evaluations")
-        gap_axis(ax, "y", "")
-    figure.supylabel("above the best known (%)", fontsize="medium")
-    axes[0].set_ylim(-NEGLIGIBLE / 2, max(1, *(1.5 * ax.dataLim.ymax for ax in axes)))
-    legend_below(figure, axes)
-    return figure
 
 
 def band(ax: Axes, runs: pd.DataFrame, x: str, y: str = "objective", **style: Any) -> None:
