@@ -67,7 +67,8 @@ def setup(app: Sphinx) -> None:
 
 def mathml(writer: Any, node: nodes.Element) -> None:
     display = "block" if isinstance(node, nodes.math_block) else "inline"
-    latex = node.astext().replace("{aligned}", "{split}")  # the same, and latex2mathml knows it
+    latex = node.astext().strip("`")  # GitHub also takes $`x`$
+    latex = latex.replace("{aligned}", "{split}")  # the same, and latex2mathml knows it
     writer.body.append(convert(latex, display=display))
     raise nodes.SkipNode
 
