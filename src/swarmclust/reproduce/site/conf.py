@@ -69,6 +69,7 @@ def mathml(writer: Any, node: nodes.Element) -> None:
     display = "block" if isinstance(node, nodes.math_block) else "inline"
     latex = node.astext().strip("`")  # GitHub also takes $`x`$
     latex = latex.replace("{aligned}", "{split}")  # the same, and latex2mathml knows it
+    latex = re.sub(r"\\[lr]Vert", r"\\|", latex)  # which it does not stretch
     writer.body.append(convert(latex, display=display))
     raise nodes.SkipNode
 
