@@ -17,7 +17,7 @@ from sklearn.utils.validation import check_is_fitted, check_random_state, valida
 from swarmclust.algorithms import build
 from swarmclust.checks import MAX_K, Array, Labels, check_count, check_values
 from swarmclust.driver import solve
-from swarmclust.objective import METRICS, assign, assign_without_empty, own_distances
+from swarmclust.objective import SCIPY_NAMES, assign, assign_without_empty, own_distances
 from swarmclust.problem import Scoring
 
 
@@ -120,7 +120,7 @@ class SwarmClustering(
 
     def transform(self, X: ArrayLike) -> Array:
         """The distance from each row to each center: (rows, n_clusters)."""
-        return cdist(self._rows(X), self.cluster_centers_, METRICS[self._distance])
+        return cdist(self._rows(X), self.cluster_centers_, SCIPY_NAMES[self._distance])
 
     def score(self, X: ArrayLike, y: Any = None) -> float:
         """Minus the SICD of `X` to the centers, so that more is better."""

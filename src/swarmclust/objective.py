@@ -14,7 +14,7 @@ from scipy.spatial.distance import cdist
 from swarmclust.checks import Array, Labels, check_data, check_values
 
 Distance = Literal["euclidean", "manhattan"]
-METRICS = {"euclidean": "euclidean", "manhattan": "cityblock"}  # SciPy's names
+SCIPY_NAMES = {"euclidean": "euclidean", "manhattan": "cityblock"}
 BLOCK = 1 << 16  # values held at once: half a megabyte, which stays in the processor's cache
 
 
@@ -52,7 +52,9 @@ def sicd(X: ArrayLike, centers: ArrayLike) -> float | Array:
 def assign(X: Array, centers: Array, distance: Distance = "euclidean") -> Labels:
     """Label each row by its nearest center, ties going to the lowest index (GOA Eq. 5)."""
     blocks = row_blocks(len(X), len(centers))
-    return np.concatenate([cdist(X[b], centers, METRICS[distance]).argmin(axis=1) for b in blocks])
+    return np.concatenate(
+        [cdist(X[b], centers, SCIPY_NAMES[distance]).argmin(axis=1) for b in blocks]
+    )
 
 
 def own_distances(

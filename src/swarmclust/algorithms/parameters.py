@@ -1,6 +1,7 @@
 """The kinds of parameter that algorithms have. The annotation is the range that is checked."""
 
 import inspect
+from collections.abc import Callable
 from functools import cache
 from math import inf
 from typing import Annotated, Any, Literal, get_args, get_origin
@@ -13,7 +14,7 @@ Share = Annotated[float, 0, 1]
 Factor = Annotated[float, 0, 1e6]
 Length = Annotated[float, 1e-6, 1e6]
 
-_signature = cache(inspect.signature)
+_signature: Callable[[Any], inspect.Signature] = cache(inspect.signature)
 
 
 def takes(algorithm: Any, name: str) -> bool:
