@@ -197,7 +197,7 @@ class Search:
         k = self.best.k
         while True:
             if (better := pricing.refine()) is not None:
-                self.consider(better)
+                self.consider(better, iterations=1)
             if pricing.gap > wanted and not pricing.exhausted:
                 continue
             prices, highest = pricing.offer()
@@ -209,6 +209,9 @@ class Search:
             if least > 2 * pricing.gap and pricing.use_more_cells():
                 continue
             if pricing.exhausted:
+                if self.fractional == inf and least > 2 * wanted:  # suspect the centers first
+                    self.consider(pricing.relaxation.centers, iterations=500)
+                    least = max(1 - bound / self.lowest, 0)
                 self.fractional = min(self.fractional, pricing.limit())
                 possible = 1 - bound / self.fractional  # the most that better prices could gain
                 stalled = least > (1 - NEGLIGIBLE) * self.stalled_at and pricing.effort >= 4
@@ -227,10 +230,12 @@ class Search:
             self.best = replace(self.best, lower=lower, prices=prices, ceiling=ceiling, boxes=boxes)
         return peak
 
-    def consider(self, centers: Array) -> None:
-        """Polish centers on all rows. If they are better, certify them unless others were given."""
-        seconds = max(self.deadline - perf_counter(), 1e-6)
-        centers = solve(self.X, self.best.k, init=centers, iterations=1, time_limit=seconds).centers
+    def consider(self, start: Array, iterations: int) -> None:
+        """Search on from `start`. Certify better centers, unless others were given."""
+        seconds = SOLVER_SHARE * max(self.deadline - perf_counter(), 1e-6)
+        centers = solve(
+            self.X, self.best.k, iterations=iterations, init=start, time_limit=seconds, restarts=5
+        ).centers
         cost = float(sicd(self.X, centers))
         self.lowest = min(self.lowest, cost)
         if cost < self.best.upper and not self.given:
