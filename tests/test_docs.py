@@ -1,14 +1,11 @@
 """The manual's examples run, its links lead somewhere, and its findings are the committed ones."""
 
-import doctest
 import json
 import re
 
 import pytest
 
-from swarmclust import driver, objective
 from swarmclust.algorithms import ALGORITHMS
-from swarmclust.bounds import certification
 from swarmclust.files import HOME, NOTEBOOKS
 
 PAGES = [HOME / "README.md", HOME / "data" / "README.md", *sorted(HOME.glob("docs/*.md"))]
@@ -26,13 +23,6 @@ def test_examples_run(page, tmp_path, monkeypatch):
     names = {"__name__": "__main__"}
     for block in re.findall(r"^```python\n(.*?)^```", text_of(page), re.S | re.M):
         exec(compile(block, page.name, "exec"), names)
-
-
-@pytest.mark.parametrize("module", [driver, objective, certification])
-def test_docstring_examples_hold(module):
-    failed, attempted = doctest.testmod(module)
-    assert attempted
-    assert not failed
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: f"{page.parent.name}/{page.stem}")

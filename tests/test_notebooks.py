@@ -53,7 +53,7 @@ def test_saved_notebooks_are_clean_and_finished(tiny):
 
 def test_without_vowel_the_batch_goes_on(tiny):
     table = pd.read_csv(tiny / "figures" / "sso_table07_sicd.csv")
-    assert set(table.query("dataset == 'Vowel'")["ours"]) == {"not available"}
+    assert set(table.query("dataset == 'Vowel'")["verdict"]) == {"not available"}
     assert "ran on Glass" in read_record(tiny / "figures", "sso_figure04_tp")["scope"]
 
 
