@@ -21,6 +21,7 @@ from swarmclust.checks import (
 )
 from swarmclust.datasets import SOURCES, checksum
 from swarmclust.files import DATA, write_whole
+from swarmclust.kernel import keep_freed_memory
 from swarmclust.objective import sicd
 
 FORMAT, VERSION = "swarmclust certificate", 1
@@ -29,7 +30,12 @@ FOLDER = DATA / "certificates"
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Certificate:
-    """The claim that the least SICD of k centers on some data is from `lower` to `upper`."""
+    """The claim that the least SICD of k centers on some data is from `lower` to `upper`.
+
+    >>> claim = bundled("iris")
+    >>> claim.k, round(claim.upper, 4), claim.gap < 1e-6
+    (3, 96.6555, True)
+    """
 
     name: str
     checksum: str  # of the data as it was certified, after any preprocessing
@@ -107,7 +113,11 @@ class Certificate:
 
 
 def bundled(name: str) -> Certificate:
-    """The shipped certificate of a benchmark dataset, read but not proved again."""
+    """The shipped certificate of a benchmark dataset, read but not proved again.
+
+    >>> round(bundled("wine").lower, 1)
+    16292.2
+    """
     check_name("dataset", name, SOURCES)
     return Certificate.load(FOLDER / f"{name}.json")
 
@@ -119,6 +129,9 @@ def verify(
 
     X: the data as it was certified, after any preprocessing.
     progress: called with the boxes examined so far, and the number that the first proof took.
+
+    >>> from swarmclust import load_dataset
+    >>> verify(bundled("iris"), load_dataset("iris").X)
     """
     data, claim = check_data(X), certificate
     if (found := checksum(data)) != claim.checksum:
@@ -150,6 +163,7 @@ def verify(
         if progress:
             progress(count, claim.boxes)
 
+    keep_freed_memory()
     if (peak := proof.prove(data, claim.prices, claim.ceiling, watch).peak) is not None:
         raise ValueError(
             f"False claim: ceiling = {claim.ceiling!r} does not hold, with the margin for "

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from swarmclust import kernel  # noqa: F401  (its import makes glibc reuse arrays, for speed)
 from swarmclust.checks import Array, Labels
 
 if TYPE_CHECKING:
