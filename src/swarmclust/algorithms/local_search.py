@@ -49,14 +49,16 @@ class PatternSearch:
     ) -> None:
         """Probe one coordinate with ever shorter steps, and follow a direction that pays."""
         r = moves = 0
+        batch = BATCH
         while r < len(steps) and moves < PATTERN_MOVES:
             z = problem.best[place]
-            trials = z + steps[r : r + BATCH, None] * (1, -1)  # Eq. 10: (steps, 2)
+            trials = z + steps[r : r + batch, None] * (1, -1)  # Eq. 10: (steps, 2)
             costs = _probe(problem, place, trials, others)
             better = np.flatnonzero(costs.min(axis=1) < problem.best_cost * (1 - 1e-14))
             if not len(better):
                 problem.spend(trials.size)
                 r += len(trials)
+                batch = BATCH
                 continue
             # A loop would have stopped at the first success: count its probes, and no more.
             first = better[0]
@@ -69,6 +71,7 @@ class PatternSearch:
             if not _accepts(problem, place, moved + self.pattern * (moved - z)):  # Eq. 12-13
                 return
             moves += 1
+            batch = 1  # a step that has just paid twice will most likely pay again
 
 
 @dataclass(frozen=True)
