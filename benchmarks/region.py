@@ -1,4 +1,4 @@
-"""Draw region.png, the picture of a region and its shell in bounds.md: python docs/region.py"""
+"""Draw region.png, the picture of a region and its shell in bounds.md: python benchmarks/region.py"""
 
 from pathlib import Path
 
@@ -55,4 +55,4 @@ cut.text(-0.1, 0.1, "$m$")
 finish(cut, "One axis is cut: the shell spans the box there", "cut axis")
 
 figure.legend(handles=[box, shell, rest], loc="outside lower center", ncols=3, frameon=False)
-figure.savefig(Path(__file__).with_suffix(".png"), dpi=130)
+figure.savefig(Path(__file__).parents[1] / "docs" / "region.png", dpi=130)
