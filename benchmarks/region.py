@@ -1,4 +1,4 @@
-"""Draw region.png, the picture of a region and its shell in bounds.md: python benchmarks/region.py"""
+"""Draw docs/region.png, the picture of a region and its shell in docs/bounds.md."""
 
 from pathlib import Path
 
