@@ -132,7 +132,7 @@ def test_only_cost_uses_float32_and_only_far_from_the_best():
     X, middles = blobs(rng, spread=1)
     Z = middles + rng.normal(size=(40, 6, 4)) * 0.3
     problem = Problem(X, 6)
-    for _ in range(3):
+    for _ in range(4):
         errors = abs(problem.cost(Z) / sicd(X, Z) - 1)
     assert errors[sicd(X, Z).argmin()] < 1e-12
     assert 1e-8 < np.median(errors) < 1e-4

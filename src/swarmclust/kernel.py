@@ -4,6 +4,7 @@ It has three precisions: a matrix product in float64, as a rule; the same in flo
 solutions that cannot be the best; and subtraction, where clusters are too tight for a product.
 """
 
+from collections import deque
 from collections.abc import Iterator
 from functools import cache, cached_property
 from math import inf
@@ -60,7 +61,9 @@ class Kernel:
         fits = len(X) / FLOAT32_LIMIT < radii < FLOAT32_LIMIT
         self.rounding = (X.shape[1] + 4) * 2.0**-23  # of |z|² + |x|² in float32, about at most
         self.float32_above = (self.rounding / FLOAT32_LOSS) ** 0.5 * radii if fits else inf
-        self.spread_out = False  # whether most of the last population lay well above the best
+        # Whether most of each of the last two populations lay well above the best. The older one
+        # is the better guide to the next, since a swarm may gather and scatter by turns.
+        self.spread_out = deque([False, False], maxlen=2)
 
     @cached_property
     def merged(self) -> tuple[Array, Array]:
@@ -114,36 +117,52 @@ class Kernel:
         self.subtracts = True
         return True
 
-    def sicd(self, centers: Array, best: float = inf) -> tuple[Array, NDArray[np.bool_]]:
-        """Each solution's sum of nearest-center distances, and whether all its centers own rows.
+    def sicd(self, centers: Array, best: float | None = None) -> tuple[Array, Array]:
+        """Each solution's sum of nearest-center distances: with inf for an empty cluster, and not.
 
-        Sums near `best` or below it are float64. The others may be float32, and a little low.
+        Given the `best` sum so far, those well above it or the new best may be float32, and low.
         """
         if self.subtracts:
             return self._sums(centers, None, np.ones(len(self.X)))
         agents, k, _ = centers.shape
-        suits = self.float32_above < best < inf and agents * k * len(self.X) >= FLOAT32_FROM
-        rough = suits and self.spread_out and np.vdot(centers, centers) < FLOAT32_LIMIT**2
-        totals, valid = self._sums(centers, *(self.rough if rough else self.merged))
-        if suits:
-            (close,) = (totals < best * (1 + CLOSE)).nonzero()
-            self.spread_out = len(close) < agents / 4
-            if rough and len(close):
-                totals[close], valid[close] = self._sums(centers[close], *self.merged)
-        return self.sicd(centers) if self.too_tight(totals) else (totals, valid)
+        if best and agents * k * len(self.X) >= FLOAT32_FROM and self.float32_above < best < inf:
+            costs, totals = self._screened(centers, best)
+        else:
+            costs, totals = self._sums(centers, *self.merged)
+        return self.sicd(centers) if self.too_tight(totals) else (costs, totals)
+
+    def _screened(self, centers: Array, best: float) -> tuple[Array, Array]:
+        """Sums in float32 if that is likely to pay, then in float64 until the lowest are sure."""
+        rough = self.spread_out[0] and np.vdot(centers, centers) < FLOAT32_LIMIT**2
+        costs, totals = self._sums(centers, *(self.rough if rough else self.merged))
+        unsure = totals.copy()
+        doubts = 0
+        while True:
+            (close,) = (unsure < min(best, costs[costs.argmin()]) * (1 + CLOSE)).nonzero()
+            doubts += len(close)
+            if not (rough and len(close)):
+                break
+            costs[close], totals[close] = self._sums(centers.take(close, axis=0), *self.merged)
+            unsure[close] = inf
+        self.spread_out.append(doubts < len(centers) / 4)
+        return costs, totals
 
     def _sums(
         self, centers: Array, columns: NDArray[Any] | None, counts: NDArray[Any]
-    ) -> tuple[Array, NDArray[np.bool_]]:
-        agents, k, _ = centers.shape
-        totals = np.zeros(agents)
-        owns = np.zeros((k, agents), dtype=bool)
+    ) -> tuple[Array, Array]:
+        totals = np.zeros(len(centers))
+        owns = np.zeros(centers.shape[1::-1], dtype=bool)  # (k, agents): whether it has a row
+        settled = False
         for rows, block in self.blocks(centers, columns):
             nearest = np.minimum.reduce(block)
-            if np.count_nonzero(owns) < owns.size:  # the first block mostly settles this
-                owns |= np.logical_or.reduce(membership(block, nearest), axis=2)
+            if not settled:  # the first block mostly settles this
+                members = membership(block, nearest)
+                owns |= members.argmax(axis=2).astype(bool) | members[..., 0]  # a faster `any`
+                settled = np.count_nonzero(owns) == owns.size
             totals += self.root(nearest).dot(counts[rows])
-        return totals, np.logical_and.reduce(owns)
+        if settled:
+            return totals.copy(), totals
+        return np.where(np.logical_and.reduce(owns), totals, inf), totals
 
     def labels(self, centers: Array) -> Labels:
         """The nearest center of every row: (agents, rows), in the smallest integer type."""

@@ -4,7 +4,7 @@ SICD, the sum of intra-cluster distances, is the GOA paper's Eq. 6 (which it cal
 nothing is squared) and the SSO paper's Section 5.2. Searches use the faster `kernel.Kernel`.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from typing import Literal
 
 import numpy as np
@@ -18,8 +18,10 @@ SCIPY_NAMES = {"euclidean": "euclidean", "manhattan": "cityblock"}
 BLOCK = 1 << 16  # values held at once: half a megabyte, which stays in the processor's cache
 
 
-def row_blocks(rows: int, values_per_row: int) -> Iterator[slice]:
+def row_blocks(rows: int, values_per_row: int) -> Iterable[slice]:
     """Cut the rows into slices of about `BLOCK` values."""
+    if rows * values_per_row <= BLOCK:
+        return (slice(0, rows),)
     step = max(BLOCK // values_per_row, min(64, 64 * BLOCK // values_per_row), 1)
     return (slice(start, start + step) for start in range(0, rows, step))
 

@@ -179,7 +179,7 @@ class Problem:
         flat, size = np.asarray(x, dtype=float), self._best.size
         if flat.ndim not in (1, 2) or flat.shape[-1] != size:
             raise ValueError(f"Expected shape ({size},) or (agents, {size}), not {flat.shape}.")
-        _, costs = self._score(flat.reshape(-1, *self._shape), inf)
+        _, costs = self._score(flat.reshape(-1, *self._shape), None)
         return costs if flat.ndim == 2 else float(costs[0])
 
     def spend(self, evaluations: int) -> None:
@@ -222,8 +222,8 @@ class Problem:
             self._first_draws.add(kind)
         return centers
 
-    def _score(self, centers: Array, exact_below: float) -> tuple[Array, Array]:
-        """The costs with inf for an empty cluster, and without."""
+    def _score(self, centers: Array, best: float | None) -> tuple[Array, Array]:
+        """The costs with inf for an empty cluster, and without. `best` allows float32."""
         if not (wanted := len(centers)):
             return np.zeros(0), np.zeros(0)
         centers = centers[: self._budget.affordable(wanted)]
@@ -234,13 +234,13 @@ class Problem:
                 for start in range(0, len(centers), group)
             ]
             costs, valid = map(np.concatenate, zip(*parts, strict=True))
+            strict = np.where(valid, costs, inf)
         elif self._scoring.fitness == "mean_cluster":
             totals, sizes = self._kernel.cluster_totals(centers)
             costs = (totals / np.maximum(sizes, 1)).mean(axis=0)  # SSO Eq. 13
-            valid = np.logical_and.reduce(sizes)
+            strict = np.where(np.logical_and.reduce(sizes), costs, inf)
         else:
-            costs, valid = self._kernel.sicd(centers, exact_below)
-        strict = np.where(valid, costs, inf)
+            strict, costs = self._kernel.sicd(centers, best)
         self._budget.evaluations += len(centers)
         self._record(centers, strict, wanted)
         return strict, costs

@@ -36,7 +36,7 @@ class Grasshopper:
         yield
         half_span = problem.span / 2
         scale = float(problem.span.max())
-        while (centers[0] != centers[-1]).any() or (centers != centers[0]).any():  # Step 5
+        while np.count_nonzero(centers != centers[0]):  # Step 5: until all agents coincide
             c = self.c_max - problem.progress * (self.c_max - self.c_min)  # Eq. 2
             forces = self.social_forces(centers, scale)
             centers = problem.clip(problem.best + c * c * half_span * forces)  # Eq. 8
@@ -61,27 +61,29 @@ class Grasshopper:
         ones = np.ones(z.shape[1], z.dtype)
         for i, j, to_agents in _pairs(*z.shape):
             gap = z.take(j, axis=0)  # (pairs, k × features)
-            gap -= z.take(i, axis=0)
-            work = np.square(gap)
-            distance = np.sqrt(work @ ones) + 1e-19  # Eq. 9
+            work = z.take(i, axis=0)
+            gap -= work
+            distance = np.sqrt(np.square(gap, out=work).dot(ones)) + 1e-19  # Eq. 9
             if self.social == "wrapped":  # one s for the pair, at its distance mapped into [2, 4)
-                gap *= self.strength(2 + distance.astype(float) * scale % 2, unit=1)[:, None]
+                self.weigh(gap, 2 + distance.astype(float)[:, None] * scale % 2, unit=1)
             else:
-                gap *= self.strength(np.abs(gap, out=work), unit=min(scale, 1e20))
+                self.weigh(gap, np.abs(gap, out=work), unit=min(scale, 1e20))
             gap /= distance[:, None]
             total += to_agents @ gap
         return total.reshape(centers.shape)
 
-    def strength(self, r: Array, unit: float) -> Array:
-        """Eq. 1: s(r) = f·exp(−r/l) − exp(−r), for distances in `unit`s. Overwrites `r`."""
+    def weigh(self, gap: Array, r: Array, unit: float) -> None:
+        """Multiply `gap` by Eq. 1, s(r) = f·exp(−r/l) − exp(−r). Overwrites `r`, in `unit`s."""
         if (reach := 50 * max(self.length, 1) / unit) < 1:
             r.clip(0, reach, out=r)  # s is nil out here, and underflow is slow
-        r *= -unit
-        s = r * (1 / self.length)
-        np.exp(s, out=s)
-        s *= self.attraction  # f·exp(−r/l)
-        s -= np.exp(r, out=r)  # − exp(−r)
-        return s
+        if self.length == 1.5:  # the paper's l needs one exponential: s = u²(f − u), u = exp(−r/3)
+            r *= -unit / 3
+            u = np.exp(r, out=r)
+            gap *= u
+            gap *= u
+            gap *= np.subtract(self.attraction, u, out=u)
+        else:
+            gap *= self.attraction * np.exp(r * (-unit / self.length)) - np.exp(r * -unit)
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from typing import Annotated, ClassVar, Literal, NamedTuple
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
+from scipy.spatial.distance import cdist
 
 from swarmclust.algorithms.operators import weights
 from swarmclust.algorithms.parameters import Factor, Share
@@ -87,32 +88,37 @@ class SocialSpider:
         span = problem.span.ravel()
         scale = (span.dot(span) or 1) if self.distance_scale == "diagonal" else 1  # L²
 
-        squares = squared_distances(s, s)
+        to_origin = np.vecdot(s, s)
+        squares = s.dot(-2 * s.T)  # |s_i − s_j|², but for |s_i|², which changes no choice of j
+        squares += to_origin
         np.putmask(squares[:females], w <= w[:females, None], np.inf)  # s_c is strictly heavier
         squares[females:, females:] = np.inf  # s_f is female
         partner = squares.argmin(axis=1)
-        to_nearest = squares[np.arange(agents), partner]
-        from_partner = self.vibration * w[partner] * np.exp(to_nearest / -scale)  # Eq. 4
-        from_best = self.vibration * np.exp(np.vecdot(s, s) / -scale)  # Eq. 4, with a weight of 1
+        to_nearest = np.abs(squares[np.arange(agents), partner] + to_origin)
 
-        alpha, beta, delta, draw = rng.random((4, agents, 1))
-        sign = np.where(draw < self.tp, 1.0, -1.0)  # Eq. 5 attracts, Eq. 6 repels
-        sign[females:] = 1  # Eq. 8: a male is drawn to his nearest female,
+        alpha, beta, delta, draw = rng.random((4, agents))
+        sign = np.copysign(self.vibration, self.tp - draw)  # Eq. 5 attracts, Eq. 6 repels
+        sign[females:] = self.vibration  # Eq. 8: a male is drawn to his nearest female,
         beta[females:] = 0  # and not to the best
-        to_partner = sign * alpha * from_partner[:, None] * (s.take(partner, axis=0) - s)
-        to_best = -sign * beta * from_best[:, None] * s
+        by_partner = sign * alpha * w[partner] * np.exp(to_nearest / -scale)  # Eq. 4
+        by_best = sign * beta * np.exp(to_origin / -scale)  # Eq. 4, with a weight of 1
+        goals = s.take(partner, axis=0)
 
-        weak = females + (~dominant(w[females:])).nonzero()[0]
-        total = w[females:].sum()
-        mean = w[females:] @ s[females:] / total if total else s[females:].mean(axis=0)  # Eq. 10
-        to_partner[weak] = alpha[weak] * (mean - s[weak])  # Eq. 9
+        males, male_w = s[females:], w[females:]
+        weak = females + (~dominant(male_w)).nonzero()[0]
+        total = sum(male_w.tolist())
+        goals[weak] = male_w.dot(males) / total if total else males.mean(axis=0)  # Eq. 10
+        by_partner[weak] = alpha[weak]  # Eq. 9
         delta[weak] = 0
-        noise = delta * (rng.random(s.shape) - 0.5)  # δ(γ − ½)
+
+        noise = rng.random(s.shape)
+        noise -= 0.5
+        noise *= delta[:, None]  # δ(γ − ½)
         if self.noise is not None:
             noise *= self.noise * span
         if self.decay:
             noise *= exp(-0.1 - 2.9 * problem.progress)
-        return Moves(partner, to_partner, to_best, noise)
+        return Moves(partner, by_partner[:, None] * (goals - s), -by_best[:, None] * s, noise)
 
 
 def dominant(male_weights: Array) -> NDArray[np.bool_]:
@@ -131,23 +137,14 @@ def offspring(colony: Colony, radius: float, rng: Generator) -> Array:
     w = weights(colony.costs)
     females = colony.females
     males = females + dominant(w[females:]).nonzero()[0]
-    s = flat - flat[0]
-    groups = squared_distances(s[males], s) <= radius * radius  # Eq. 11: (males, agents)
+    groups = cdist(flat.take(males, axis=0), flat) <= radius  # Eq. 11: (males, agents)
     groups[:, females:] = False
     mated = np.logical_or.reduce(groups, axis=1)
     groups[np.arange(len(males)), males] = True
-    # Eq. 12: a roulette per coordinate. Group g's wheel covers [g, g + 1) of one long wheel.
-    edges = (groups[mated] * w).cumsum(axis=1)
-    offsets = np.arange(len(edges))[:, None]
-    wheel = (edges / edges[:, -1:] + offsets).ravel()
-    spins = rng.random((len(edges), flat.shape[1])) + offsets
-    parents = wheel.searchsorted(spins, side="right") % len(flat)
+    # Eq. 12: a roulette per coordinate. The groups' wheels lie end to end, as one long wheel.
+    shares = groups.compress(mated, axis=0) * w
+    wheel = shares.cumsum()
+    ends = wheel[len(w) - 1 :: len(w), None]
+    spins = ends + (rng.random((len(ends), flat.shape[1])) - 1) * shares.sum(axis=1, keepdims=True)
+    parents = wheel.searchsorted(spins, side="right") % len(w)
     return flat[parents, np.arange(flat.shape[1])].reshape(-1, *colony.spiders.shape[1:])
-
-
-def squared_distances(a: Array, b: Array) -> Array:
-    """Between spiders that lie around the origin, by one matrix product."""
-    squares = (-2 * a) @ b.T
-    squares += np.vecdot(b, b)
-    squares += np.vecdot(a, a)[:, None]
-    return np.abs(squares, out=squares)
