@@ -72,7 +72,8 @@ def check_data(X: ArrayLike) -> Array:
         raise ValueError(f"X must be a non-empty table of rows by features, not {data.shape}.")
     check_count("The number of rows", len(data), high=MAX_ROWS)
     check_count("The number of columns", data.shape[1], high=MAX_COLUMNS)
-    if 0 < (spread := np.ptp(data, axis=0).max()) < 1 / MAX_MAGNITUDE:
+    alike = np.abs(data[0] - data[-1]).max() < 1 / MAX_MAGNITUDE  # if not, it spans enough
+    if alike and 0 < (spread := np.ptp(data, axis=0).max()) < 1 / MAX_MAGNITUDE:
         raise ValueError(f"X spans only {spread:g}, too little to square; rescale it.")
     data.flags.writeable = False
     return data

@@ -63,9 +63,10 @@ def own_distances(
     X: Array, centers: Array, labels: Labels, distance: Distance = "euclidean"
 ) -> Array:
     """The distance from each row to the center that its label names."""
-    order = 2 if distance == "euclidean" else 1
-    gaps = (X[b] - centers[labels[b]] for b in row_blocks(*X.shape))
-    return np.concatenate([np.linalg.norm(gap, order, axis=1) for gap in gaps])
+    gaps = (X[b] - centers.take(labels[b], axis=0) for b in row_blocks(*X.shape))
+    if distance == "euclidean":
+        return np.sqrt(np.concatenate([np.einsum("ij,ij->i", gap, gap) for gap in gaps]))
+    return np.concatenate([np.abs(gap).sum(axis=1) for gap in gaps])
 
 
 def assign_without_empty(

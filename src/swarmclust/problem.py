@@ -66,7 +66,7 @@ class Problem:
         self._shape = (self.k, self.X.shape[1])
         self.lower = _read_only(self.X.min(axis=0))  # GOA Eq. 4
         self.upper = _read_only(self.X.max(axis=0))
-        self._corners = np.tile(self.lower, (k, 1)), np.tile(self.upper, (k, 1))
+        self._corners = self.lower[None].repeat(k, axis=0), self.upper[None].repeat(k, axis=0)
         self.span = _read_only(self._corners[1] - self._corners[0])  # (k, features)
         self.init = None if init is None else check_centers("init", init, self._shape)
         self._scoring = scoring or Scoring()

@@ -17,7 +17,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import cdist
 
-from swarmclust.algorithms.operators import roulette
+from swarmclust.algorithms.operators import roulette, roulettes
 from swarmclust.algorithms.parameters import Count
 from swarmclust.algorithms.relaxation import Relaxation
 from swarmclust.algorithms.weiszfeld import Rows
@@ -27,6 +27,8 @@ from swarmclust.objective import assign_without_empty, row_blocks
 from swarmclust.problem import Problem, kernel_of
 
 SMALL = 1 << 18  # agents × rows × k, up to which more agents cost little
+TINY = 1 << 13  # rows × k × features, up to which more seeds cost little
+SEEDS = 4  # that then descend side by side in each start
 NUDGED = 3  # centers that one nudge moves
 MANY = 16  # centers, from which a start on all rows also follows the prices
 LITTLE = 1e-3  # of the cost; if the prices leave less than this to gain, one start is enough
@@ -54,11 +56,13 @@ class KMedian:
         size = self._sample_size(problem)
         gain = 1e-4 if size else 1e-7  # a smaller share of the cost does not count as one
         if problem.init is None:
-            seed(data, rng, greedy=not size and problem.remaining > 50)
-        elif problem.best_cost == inf:  # some of the caller's centers have no rows
-            repaired = assign_without_empty(problem.X, problem.init)[0]
-            problem.spend(1 + int((repaired != problem.init).any(axis=1).sum()))
-            problem.cost(repaired[None])
+            trials = seed(data, rng, greedy=not size and problem.remaining > 50)
+        else:
+            if problem.best_cost == inf:  # some of the caller's centers have no rows
+                repaired = assign_without_empty(problem.X, problem.init)[0]
+                problem.spend(1 + int((repaired != problem.init).any(axis=1).sum()))
+                problem.cost(repaired[None])
+            trials = problem.best[None]
         yield
         record = inf
         fruitless = 0
@@ -69,16 +73,19 @@ class KMedian:
             rows = data.sample(problem.best, size, rng) if size else data
             # Warm starts go on from the best, and so do restarts on a sample: it is new each time.
             fresh = (problem.init is None and record == inf) if size else record < inf
-            centers = seed(rows, rng, greedy=True) if fresh else problem.best
+            if fresh:
+                trials = seed(rows, rng, greedy=True)
+            elif size:
+                trials = problem.best[None]
             if priced:
-                yield from islice(self._improve(rows, centers, gain, 1, rng), 12)  # a rough start
+                yield from islice(self._improve(rows, trials, gain, 1, rng), 12)  # a rough start
                 estimate = yield from follow_prices(rows, rng)
-                centers = problem.best
+                trials = problem.best[None]
                 patience = 2 * self.patience
                 priced = estimate > (1 - LITTLE) * problem.best_cost  # or they are of no more use
                 if priced and self.restarts is None:
                     restarts = 0
-            yield from self._improve(rows, centers, gain, patience, rng)
+            yield from self._improve(rows, trials, gain, patience, rng)
             fruitless = 0 if problem.best_cost < record * (1 - gain) else fruitless + 1
             record = problem.best_cost
             if fruitless >= restarts:
@@ -93,13 +100,13 @@ class KMedian:
             yield
 
     def _improve(
-        self, rows: Rows, centers: Array, gain: float, patience: int, rng: Generator
+        self, rows: Rows, trials: Array, gain: float, patience: int, rng: Generator
     ) -> Iterator[None]:
         """Relocate centers while that pays, and otherwise nudge and relocate in turn."""
         problem = rows.problem
         agents = self.agents or max(6, min(problem.k + 4, SMALL // (len(rows.X) * problem.k)))
-        check_count("agents × k × features", agents * centers.size, high=MAX_POPULATION_VALUES)
-        trials = centers[None]
+        check_count("agents × k × features", agents * trials[0].size, high=MAX_POPULATION_VALUES)
+        centers = trials[0]
         cost = inf
         failures = 0
         while True:
@@ -124,23 +131,27 @@ class KMedian:
 
 
 def seed(rows: Rows, rng: Generator, greedy: bool) -> Array:
-    """Draw each center by distance from those before it. If `greedy`, keep the best of a few."""
+    """Solutions whose centers are drawn by distance. If `greedy`, each is the best of a few."""
     k = rows.problem.k
     draws = 2 + int(log(k)) if greedy else 1
-    rows.spend(draws)
-    centers = np.empty((k, rows.X.shape[1]))
-    nearest = np.full(len(rows.X), inf)
+    seeds = SEEDS if greedy and k * rows.X.size <= TINY else 1
+    rows.spend(seeds * draws)
+    each = np.arange(seeds)
+    centers = np.empty((seeds, k, rows.X.shape[1]))
+    nearest = np.full((seeds, len(rows.X)), inf)
     for j in range(k):
-        drawn = (
-            roulette(nearest * rows.weights, draws, rng) if j else roulette(rows.weights, 1, rng)
-        )
-        options = np.minimum(cdist(rows.X[drawn], rows.X), nearest)
+        if j:
+            drawn = roulettes(nearest * rows.weights, draws, rng)
+        else:
+            drawn = roulette(rows.weights, seeds, rng)[:, None]
+        distances = cdist(rows.X.take(drawn.ravel(), axis=0), rows.X).reshape(*drawn.shape, -1)
+        options = np.minimum(distances, nearest[:, None])
         costs = options @ rows.weights
-        winner = costs.argmin()
-        centers[j] = rows.X[drawn[winner]]
+        winner = each, costs.argmin(axis=1)
+        centers[:, j] = rows.X[drawn[winner]]
         nearest = options[winner]
     if rows.whole:
-        rows.problem.keep(centers[None], costs[winner, None])
+        rows.problem.keep(centers, costs[winner])
     return centers
 
 

@@ -42,6 +42,15 @@ def roulette(shares: Array, count: int, rng: Generator) -> Labels:
     return edges[:-1].searchsorted(rng.random(count) * edges[-1], side="right")
 
 
+def roulettes(shares: Array, count: int, rng: Generator) -> Labels:
+    """`roulette` for each row of `shares`, whose wheels lie end to end as one: (rows, count)."""
+    members = shares.shape[1]
+    wheel = shares.cumsum()
+    ends = wheel[members - 1 :: members, None]
+    spins = ends + (rng.random((len(shares), count)) - 1) * shares.sum(axis=1, keepdims=True)
+    return wheel.searchsorted(spins, side="right") % members
+
+
 def indices(limit: int, shape: int | tuple[int, ...], rng: Generator) -> Labels:
     """`rng.integers(limit, size=shape)`, without the overhead that dominates small draws."""
     return (rng.random(shape) * limit).astype(np.intp)

@@ -14,7 +14,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 
-from swarmclust.algorithms.operators import weights
+from swarmclust.algorithms.operators import roulettes, weights
 from swarmclust.algorithms.parameters import Factor, Share
 from swarmclust.checks import MAX_AGENTS, Array, Labels
 from swarmclust.objective import Distance
@@ -141,10 +141,5 @@ def offspring(colony: Colony, radius: float, rng: Generator) -> Array:
     groups[:, females:] = False
     mated = np.logical_or.reduce(groups, axis=1)
     groups[np.arange(len(males)), males] = True
-    # Eq. 12: a roulette per coordinate. The groups' wheels lie end to end, as one long wheel.
-    shares = groups.compress(mated, axis=0) * w
-    wheel = shares.cumsum()
-    ends = wheel[len(w) - 1 :: len(w), None]
-    spins = ends + (rng.random((len(ends), flat.shape[1])) - 1) * shares.sum(axis=1, keepdims=True)
-    parents = wheel.searchsorted(spins, side="right") % len(w)
+    parents = roulettes(groups.compress(mated, axis=0) * w, flat.shape[1], rng)  # Eq. 12
     return flat[parents, np.arange(flat.shape[1])].reshape(-1, *colony.spiders.shape[1:])

@@ -81,7 +81,7 @@ class Rows:
         kernel = self.kernel
         costs = np.zeros(agents)
         sums = np.zeros((k * agents, features + 1))
-        held = np.zeros((agents, k))  # the weight of the rows under each center
+        held = np.zeros((agents, k, 1))  # the weight of the rows under each center
         for rows, block in kernel.blocks(centers):
             nearest = np.minimum.reduce(block)
             weights = self.weights[rows]
@@ -90,21 +90,23 @@ class Rows:
                 members = one_hot(first_nearest(block), k)
             costs += kernel.root(nearest) @ weights
             if np.count_nonzero(under := nearest <= (0 if kernel.subtracts else self.blur)):
-                held += np.vecdot(members, under * weights).T
+                held += np.vecdot(members, under * weights).T[..., None]
                 nearest[under] = inf
             np.multiply(members, weights / nearest, out=block)
             sums += block.reshape(len(sums), -1) @ kernel.columns[:-1, rows].T
         if kernel.too_tight(costs):
             return self.step(centers)
         by_agent = sums.reshape(k, agents, -1).swapaxes(0, 1)  # [−2 Σ x / d, Σ 1 / d]
-        total = by_agent[..., -1]
+        total = by_agent[..., -1:].copy()
         if self.whole and costs[costs.argmin()] < self.problem.best_cost:
-            self.problem.keep(centers, np.where(np.logical_and.reduce(total + held, 1), costs, inf))
-        pull = -0.5 * by_agent[..., :-1] - total[..., None] * (centers - kernel.origin)
-        force = np.sqrt(np.vecdot(pull, pull))  # of the unit vectors toward a center's rows
-        excess = np.maximum(force - held, 0)  # Vardi and Zhang 2000: rows under it hold it back
-        length = excess / (total + TINY)
-        return costs, pull * (length / (force + TINY))[..., None], np.vecdot(excess, length) / 2
+            valid = np.logical_and.reduce(total + held, axis=(1, 2))
+            self.problem.keep(centers, np.where(valid, costs, inf))
+        pull = -0.5 * by_agent[..., :-1] - total * (centers - kernel.origin)  # Σ of unit vectors
+        if np.count_nonzero(held):  # Vardi and Zhang 2000: rows under a center hold it back
+            force = np.sqrt(np.vecdot(pull, pull))[..., None]
+            pull *= np.maximum(force - held, 0) / (force + TINY)
+        moves = pull / (total + TINY)
+        return costs, moves, np.vecdot(pull.reshape(agents, -1), moves.reshape(agents, -1)) / 2
 
     def settle(self, centers: Array, tolerance: float, rival: float = inf) -> tuple[Array, float]:
         """Where `descend` ends."""
