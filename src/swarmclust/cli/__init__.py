@@ -30,8 +30,17 @@ app.command()(check)
 app.command()(verify)
 
 
+def skip_unused_parser() -> None:
+    """Where JupyterLab has installed it, loading nbformat spends a second on a parser of IRIs.
+
+    This hides it from the whole process, so only our own programs call it.
+    """
+    sys.modules["rfc3987_syntax"] = None  # type: ignore[assignment]
+
+
 def main() -> None:
     """Run a command. Bad input ends in a line or two and status 2, with no traceback."""
+    skip_unused_parser()
     if isinstance(sys.stdout, TextIOWrapper):  # a column's name may be beyond its encoding
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -3,7 +3,6 @@
 import inspect
 import json
 import re
-import sys
 from html import unescape
 from pathlib import Path
 from typing import Any
@@ -14,8 +13,9 @@ from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.util import docname_join
 
-# Where JupyterLab has installed it, jsonschema spends over a second on a parser that we never use.
-sys.modules["rfc3987_syntax"] = None  # type: ignore[assignment]
+from swarmclust.cli import skip_unused_parser
+
+skip_unused_parser()
 
 project = html_title = "swarmclust"
 author = "the swarmclust developers"
