@@ -10,11 +10,13 @@ from numpy.random import Generator
 from swarmclust.algorithms.operators import valid_population
 from swarmclust.algorithms.parameters import Count, Factor
 from swarmclust.checks import MAX_AGENTS, Array
+from swarmclust.objective import row_blocks
 from swarmclust.problem import Problem, Start, kernel_of
 
 SETTLED = 1e-9  # a sweep that gains less than this share is the last
 PATTERN_MOVES = 1000  # on one coordinate in one sweep
 BATCH = 17  # step lengths probed at once
+BOTH_WAYS = np.array([1.0, -1.0])
 
 
 def step_lengths(delta: float, reductions: int) -> Array:
@@ -37,7 +39,7 @@ class PatternSearch:
         for _ in range(self.max_sweeps):
             before = problem.best_cost
             for center in range(problem.k):  # the paper makes both loops sequential
-                others = _nearest_other(problem, center)
+                others = _nearest_squares(problem, np.delete(problem.best, center, axis=0))
                 for feature in range(problem.X.shape[1]):
                     self.improve(problem, (center, feature), rng.random() * unit_steps, others)
             yield
@@ -48,13 +50,14 @@ class PatternSearch:
         self, problem: Problem, place: tuple[int, int], steps: Array, others: Array
     ) -> None:
         """Probe one coordinate with ever shorter steps, and follow a direction that pays."""
+        line = _Line(problem, place, others)
         r = moves = 0
         batch = BATCH
         while r < len(steps) and moves < PATTERN_MOVES:
             z = problem.best[place]
-            trials = z + steps[r : r + batch, None] * (1, -1)  # Eq. 10: (steps, 2)
-            costs = _probe(problem, place, trials, others)
-            better = np.flatnonzero(costs.min(axis=1) < problem.best_cost * (1 - 1e-14))
+            trials = z + steps[r : r + batch, None] * BOTH_WAYS  # Eq. 10: (steps, 2)
+            costs = line.costs(trials)
+            better, _ = (costs < problem.best_cost * (1 - 1e-14)).nonzero()
             if not len(better):
                 problem.spend(trials.size)
                 r += len(trials)
@@ -96,20 +99,32 @@ def _accepts(problem: Problem, place: tuple[int, int], value: float) -> bool:
     return bool(problem.cost(problem.clip(trial[None]))[0] < before)
 
 
-def _nearest_other(problem: Problem, center: int) -> Array:
-    """Each row's squared distance to the nearest center but one."""
-    blocks = kernel_of(problem).blocks(problem.best[None])
-    keep = np.arange(problem.k) != center
-    return np.concatenate([block[keep, 0].min(axis=0, initial=np.inf) for _, block in blocks])
+def _nearest_squares(problem: Problem, centers: Array) -> Array:
+    """Each row's squared distance to the nearest of some centers."""
+    if not len(centers):
+        return np.full(len(problem.X), np.inf)
+    blocks = kernel_of(problem).blocks(centers[None])
+    return np.abs(np.concatenate([np.minimum.reduce(block)[0] for _, block in blocks]))
 
 
-def _probe(problem: Problem, place: tuple[int, int], values: Array, others: Array) -> Array:
-    """The SICD with one coordinate set to each of `values`. Only one center moves: O(rows)."""
-    center, feature = place
-    trials = np.repeat(problem.best[None, None, center], values.size, axis=0)
-    trials[:, 0, feature] = values.ravel().clip(problem.lower[feature], problem.upper[feature])
-    kernel = kernel_of(problem)
-    totals = np.zeros(values.size)
-    for rows, block in kernel.blocks(trials):
-        totals += np.einsum("an->a", kernel.root(np.minimum(block[0], others[rows])))
-    return totals.reshape(values.shape)
+class _Line:
+    """The SICD as one coordinate of the best solution varies. Most rows are out of its reach."""
+
+    def __init__(self, problem: Problem, place: tuple[int, int], others: Array) -> None:
+        center, feature = problem.best[place[0]], place[1]
+        self.limits = problem.lower[feature], problem.upper[feature]
+        x = problem.X[:, feature]
+        to_line = np.abs(_nearest_squares(problem, center[None]) - (x - center[feature]) ** 2)
+        reached = to_line < others
+        self.x, self.to_line, self.others = x[reached], to_line[reached], others[reached]
+        self.unreached = np.sqrt(others[~reached]).sum()
+
+    def costs(self, values: Array) -> Array:
+        inside = values.reshape(-1, 1).clip(*self.limits)
+        totals = np.full(values.size, self.unreached)
+        for rows in row_blocks(len(self.x), values.size):
+            squares = np.square(inside - self.x[rows])
+            squares += self.to_line[rows]
+            np.minimum(squares, self.others[rows], out=squares)
+            totals += np.add.reduce(np.sqrt(squares, out=squares), axis=1)
+        return totals.reshape(values.shape)
