@@ -8,8 +8,8 @@ from swarmclust import Problem, load_dataset, sicd, solve
 from swarmclust.algorithms.aco import scattered
 from swarmclust.algorithms.genetic import drop_extreme_point
 from swarmclust.algorithms.goa import Grasshopper
-from swarmclust.algorithms.local_search import PatternSearch, step_lengths
-from swarmclust.algorithms.operators import roulette, weights
+from swarmclust.algorithms.local_search import PatternSearch, _Line, step_lengths
+from swarmclust.algorithms.operators import roulette, roulettes, weights
 from swarmclust.algorithms.sso import Colony, offspring
 from swarmclust.objective import assign
 
@@ -89,6 +89,29 @@ def test_weights_and_roulette():
     np.testing.assert_allclose(
         np.bincount(drawn, minlength=4) / 20_000, [0.25, 0, 0.75, 0], atol=0.01
     )
+
+
+def test_roulettes_are_one_roulette_for_each_row():
+    shares = np.random.default_rng(0).random((5, 8)).round() * [[1], [1e3], [1e-3], [1], [7]]
+    together, rng = roulettes(shares, 100, np.random.default_rng(1)), np.random.default_rng(1)
+    np.testing.assert_array_equal(together, [roulette(row, 100, rng) for row in shares])
+
+
+@pytest.mark.parametrize("k", [1, 3])
+@pytest.mark.parametrize(("scale", "offset"), [(1, 0), (1e9, 0), (1e-9, 0), (1, 1e8)])
+def test_probes_along_a_coordinate_equal_the_exact_cost(k, scale, offset):
+    X = np.tile(WINE, (20, 1)) * scale + offset  # more rows than one block holds
+    problem = Problem(X, k)
+    problem.cost(problem.clip(X[None, [0, 70, 150][:k]] + 0.1 * scale))
+    others = np.full(len(X), np.inf)
+    if k > 1:
+        others = ((X[:, None] - problem.best[1:]) ** 2).sum(axis=2).min(axis=1)
+    for feature in (0, 12):
+        values = np.linspace(-2000, 2000, 60) * scale + offset  # some leave the box
+        trials = np.repeat(problem.best[None], len(values), axis=0)
+        trials[:, 0, feature] = values
+        costs = _Line(problem, (0, feature), others).costs(values)
+        np.testing.assert_allclose(costs, sicd(X, problem.clip(trials)), rtol=1e-10)
 
 
 def test_scattered_cells_have_the_stated_rate():

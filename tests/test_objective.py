@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from swarmclust import Problem, sicd
+from swarmclust.kernel import Kernel
 from swarmclust.problem import Scoring
 
 
@@ -139,3 +140,36 @@ def test_only_cost_uses_float32_and_only_far_from_the_best():
     np.testing.assert_allclose(problem.function(Z.reshape(40, -1)), sicd(X, Z), rtol=1e-12)
     Z[1] = 1e30  # too large for float32
     assert problem.cost(Z)[1] == math.inf
+
+
+def test_a_sum_that_float32_puts_too_low_does_not_hide_the_true_best():
+    rng = np.random.default_rng(0)
+    X, middles = blobs(rng, spread=1)
+    problem = Problem(X, 6)
+    for _ in range(3):  # float32 begins after these, which are all worse than the next
+        problem.cost(middles + 1 + rng.normal(size=(40, 6, 4)) * 0.3)
+    Z = middles + rng.normal(size=(40, 6, 4)) * 0.3
+    Z[:2] = middles
+    Z[0, 0, 0] += 2e-3  # costs 0.2, but float32 sees no distance to the cluster that is a point
+    while sicd(X, Z[1]) < sicd(X, middles) + 0.1:  # costs half as much, and float32 sees it
+        Z[1, 2, 0] += 1e-3
+    exact, costs = sicd(X, Z), problem.cost(Z)
+    assert exact.argmin() == 1
+    np.testing.assert_array_equal(problem.best, Z[1])
+    np.testing.assert_allclose(costs[:2], exact[:2], rtol=1e-8)
+    assert np.median(1 - costs / exact) > 1e-8  # the rest stayed float32, even below the old best
+
+
+def test_a_swarm_that_gathers_and_scatters_by_turns_is_scored_once(monkeypatch):
+    rng = np.random.default_rng(0)
+    X, middles = blobs(rng, spread=1)
+    problem, scored, sums = Problem(X, 6), [], Kernel._sums
+
+    def watched(kernel, centers, columns, counts):
+        scored.append((len(centers), columns.dtype.name))
+        return sums(kernel, centers, columns, counts)
+
+    monkeypatch.setattr(Kernel, "_sums", watched)
+    for scatter in [0, 0.3] * 5:
+        problem.cost(middles + rng.normal(size=(40, 6, 4)) * scatter)
+    assert scored[-6:] == [(40, "float64"), (40, "float32")] * 3

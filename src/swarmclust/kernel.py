@@ -136,14 +136,15 @@ class Kernel:
         rough = self.spread_out[0] and np.vdot(centers, centers) < FLOAT32_LIMIT**2
         costs, totals = self._sums(centers, *(self.rough if rough else self.merged))
         unsure = totals.copy()
-        doubts = 0
-        while True:
-            (close,) = (unsure < min(best, costs[costs.argmin()]) * (1 + CLOSE)).nonzero()
-            doubts += len(close)
-            if not (rough and len(close)):
-                break
-            costs[close], totals[close] = self._sums(centers.take(close, axis=0), *self.merged)
+        (close,) = (unsure < min(best, costs[costs.argmin()]) * (1 + CLOSE)).nonzero()
+        doubts = len(close)
+        while rough and len(close):  # twice at most: the lowest may rise once it is exact
+            exact, totals[close] = self._sums(centers.take(close, axis=0), *self.merged)
+            costs[close] = exact
             unsure[close] = inf
+            best = min(best, exact[exact.argmin()])
+            (close,) = (unsure < best * (1 + CLOSE)).nonzero()
+            doubts += len(close)
         self.spread_out.append(doubts < len(centers) / 4)
         return costs, totals
 

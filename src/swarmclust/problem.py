@@ -134,7 +134,7 @@ class Problem:
     def sample(self, agents: int, rng: Generator) -> Array:
         """Solutions drawn uniformly from the data's box: (agents, k, features)."""
         self._check_size(agents)
-        return self._drawn("box", rng.uniform(self.lower, self.upper, (agents, *self._shape)))
+        return self._drawn("box", self.lower + self.span * rng.random((agents, *self._shape)))
 
     def points(self, agents: int, rng: Generator) -> Array:
         """Solutions made of k different rows of the data each: (agents, k, features)."""

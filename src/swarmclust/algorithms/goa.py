@@ -1,6 +1,7 @@
 """Grasshopper optimization (El-Shorbagy and Ayoub 2021, Section 4). Start at `search`."""
 
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Annotated, ClassVar, Literal
@@ -59,7 +60,7 @@ class Grasshopper:
         z = ((centers - centers[0]) / scale).reshape(len(centers), -1).astype(np.float32)
         total = np.zeros(z.shape, z.dtype)
         ones = np.ones(z.shape[1], z.dtype)
-        for i, j, to_agents in _pairs(*z.shape):
+        for i, j, signs in _pairs(*z.shape):
             gap = z.take(j, axis=0)  # (pairs, k × features)
             work = z.take(i, axis=0)
             gap -= work
@@ -68,7 +69,8 @@ class Grasshopper:
                 self.weigh(gap, 2 + distance.astype(float)[:, None] * scale % 2, unit=1)
             else:
                 self.weigh(gap, np.abs(gap, out=work), unit=min(scale, 1e20))
-            gap /= distance[:, None]
+            to_agents = copy(signs)  # ±1 / d_ij, two in each pair's column
+            to_agents.data = signs.data / distance.repeat(2)
             total += to_agents @ gap
         return total.reshape(centers.shape)
 
@@ -100,7 +102,7 @@ class GrasshopperLocalSearch(Grasshopper, PatternSearch):
 def _pairs(agents: int, dimension: int) -> list[tuple[Labels, Labels, csc_array]]:
     """Blocks of pairs i < j, each with the matrix that adds a force to i and takes it from j."""
     i, j = np.triu_indices(agents, 1)
-    signs = eye_array(agents, dtype=np.float32).tocsc()
+    eye = eye_array(agents, dtype=np.float32).tocsc()
     count = round(len(i) / max(agents, BLOCK / dimension)) or 1
     blocks = zip(np.array_split(i, count), np.array_split(j, count), strict=True)
-    return [(first, second, signs[:, first] - signs[:, second]) for first, second in blocks]
+    return [(first, second, eye[:, first] - eye[:, second]) for first, second in blocks]
