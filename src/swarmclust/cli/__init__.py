@@ -11,6 +11,7 @@ from swarmclust.cli.compare_command import compare
 from swarmclust.cli.reproduce_command import reproduce
 from swarmclust.cli.site_command import site
 from swarmclust.cli.verify_command import verify
+from swarmclust.reproduce import skip_unused_parser
 
 INTERRUPTED = 130  # the status that typer gives for Ctrl-C
 
@@ -28,14 +29,6 @@ app.command()(cluster)
 app.command()(compare)
 app.command()(check)
 app.command()(verify)
-
-
-def skip_unused_parser() -> None:
-    """Where JupyterLab has installed it, loading nbformat spends a second on a parser of IRIs.
-
-    This hides it from the whole process, so only our own programs call it.
-    """
-    sys.modules["rfc3987_syntax"] = None  # type: ignore[assignment]
 
 
 def main() -> None:

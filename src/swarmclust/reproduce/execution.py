@@ -22,7 +22,7 @@ class NotebookFailed(RuntimeError):
 
 
 class _BatchProvisioner(LocalProvisioner):
-    """Has the kernel started by `processes.start`. Such a kernel has no workers to tidy up."""
+    """Has the kernel started by `processes.start`."""
 
     process: Any = None
 
@@ -60,10 +60,10 @@ class _Manager(AsyncKernelManager):
         return self.made
 
     async def close(self) -> None:
-        """A kill would leak joblib's shared memory, and `shutdown_kernel`'s interrupt is noisy."""
-        if self.has_kernel:
-            await self.request_shutdown()
-            await self.finish_shutdown()
+        """Kill the kernel: ours start no workers, and an orderly exit takes half a second."""
+        if self.provisioner and self.has_kernel:
+            await self.provisioner.kill()
+            await self.provisioner.wait()
         if self.made:
             self.made.stop_channels()
         await self.cleanup_resources()

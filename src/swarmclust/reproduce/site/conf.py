@@ -13,7 +13,7 @@ from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.util import docname_join
 
-from swarmclust.cli import skip_unused_parser
+from swarmclust.reproduce import skip_unused_parser
 
 skip_unused_parser()
 
