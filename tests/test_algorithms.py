@@ -110,7 +110,8 @@ def test_probes_along_a_coordinate_equal_the_exact_cost(k, scale, offset):
         values = np.linspace(-2000, 2000, 60) * scale + offset  # some leave the box
         trials = np.repeat(problem.best[None], len(values), axis=0)
         trials[:, 0, feature] = values
-        costs = _Line(problem, (0, feature), others).costs(values)
+        line = _Line(problem, (0, feature), others)
+        costs = line.costs(line.clip(values))
         np.testing.assert_allclose(costs, sicd(X, problem.clip(trials)), rtol=1e-10)
 
 

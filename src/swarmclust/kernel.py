@@ -193,9 +193,9 @@ class Kernel:
         totals, sizes = np.zeros((2, centers.shape[1], len(centers)))
         for _, block in self.blocks(centers):
             nearest = np.minimum.reduce(block)
-            members = membership(block, nearest).astype(float)
+            members = membership(block, nearest).view(np.uint8).astype(float)
             totals += np.vecdot(members, self.root(nearest))
-            sizes += np.add.reduce(members, axis=2)
+            sizes += members @ np.ones(nearest.shape[1])
         if self.too_tight(totals.sum(axis=0)):
             return self.cluster_totals(centers)
         return totals, sizes

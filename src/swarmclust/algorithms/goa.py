@@ -65,27 +65,28 @@ class Grasshopper:
             work = z.take(i, axis=0)
             gap -= work
             distance = np.sqrt(np.square(gap, out=work).dot(ones)) + 1e-19  # Eq. 9
+            shares = 1 / distance
             if self.social == "wrapped":  # one s for the pair, at its distance mapped into [2, 4)
-                self.weigh(gap, 2 + distance.astype(float)[:, None] * scale % 2, unit=1)
+                self.weigh(shares, 2 + distance.astype(float) * scale % 2, unit=1)
             else:
                 self.weigh(gap, np.abs(gap, out=work), unit=min(scale, 1e20))
-            to_agents = copy(signs)  # ±1 / d_ij, two in each pair's column
-            to_agents.data = signs.data / distance.repeat(2)
+            to_agents = copy(signs)
+            to_agents.data = signs.data * shares.repeat(2)  # a pair's column has two entries
             total += to_agents @ gap
         return total.reshape(centers.shape)
 
-    def weigh(self, gap: Array, r: Array, unit: float) -> None:
-        """Multiply `gap` by Eq. 1, s(r) = f·exp(−r/l) − exp(−r). Overwrites `r`, in `unit`s."""
+    def weigh(self, values: Array, r: Array, unit: float) -> None:
+        """Multiply `values` by Eq. 1, s(r) = f·exp(−r/l) − exp(−r). Overwrites `r`, in `unit`s."""
         if (reach := 50 * max(self.length, 1) / unit) < 1:
             r.clip(0, reach, out=r)  # s is nil out here, and underflow is slow
         if self.length == 1.5:  # the paper's l needs one exponential: s = u²(f − u), u = exp(−r/3)
             r *= -unit / 3
             u = np.exp(r, out=r)
-            gap *= u
-            gap *= u
-            gap *= np.subtract(self.attraction, u, out=u)
+            values *= u
+            values *= u
+            values *= np.subtract(self.attraction, u, out=u)
         else:
-            gap *= self.attraction * np.exp(r * (-unit / self.length)) - np.exp(r * -unit)
+            values *= self.attraction * np.exp(r * (-unit / self.length)) - np.exp(r * -unit)
 
 
 @dataclass(frozen=True)

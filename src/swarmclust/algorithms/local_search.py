@@ -55,7 +55,7 @@ class PatternSearch:
         batch = BATCH
         while r < len(steps) and moves < PATTERN_MOVES:
             z = problem.best[place]
-            trials = z + steps[r : r + batch, None] * BOTH_WAYS  # Eq. 10: (steps, 2)
+            trials = line.clip(z + steps[r : r + batch, None] * BOTH_WAYS)  # Eq. 10: (steps, 2)
             costs = line.costs(trials)
             better, _ = (costs < problem.best_cost * (1 - 1e-14)).nonzero()
             if not len(better):
@@ -67,11 +67,14 @@ class PatternSearch:
             first = better[0]
             problem.spend(2 * first + 1)
             r += first
-            if not _accepts(problem, place, trials[first, costs[first].argmin()]):
-                r += 1  # it emptied a cluster
+            before = problem.best_cost
+            moved = trials[first, costs[first].argmin()]
+            farther = moved + self.pattern * (moved - z)  # Eq. 12
+            moved_cost, farther_cost = _score(problem, place, [moved, farther])  # the best is kept
+            if not moved_cost < before:  # it emptied a cluster
+                r += 1
                 continue
-            moved = problem.best[place]
-            if not _accepts(problem, place, moved + self.pattern * (moved - z)):  # Eq. 12-13
+            if not farther_cost < moved_cost:  # Eq. 13
                 return
             moves += 1
             batch = 1  # a step that has just paid twice will most likely pay again
@@ -91,12 +94,11 @@ class LocalSearch(PatternSearch):
         yield from self.sweeps(problem, rng)
 
 
-def _accepts(problem: Problem, place: tuple[int, int], value: float) -> bool:
-    """Score the best solution with one coordinate changed, and say if that improved it."""
-    before = problem.best_cost
-    trial = problem.best
-    trial[place] = value
-    return bool(problem.cost(problem.clip(trial[None]))[0] < before)
+def _score(problem: Problem, place: tuple[int, int], values: list[float]) -> Array:
+    """Score the best solution with one coordinate set to each of `values`."""
+    trials = problem.best[None].repeat(len(values), axis=0)
+    trials[:, place[0], place[1]] = values
+    return problem.cost(problem.clip(trials))
 
 
 def _nearest_squares(problem: Problem, centers: Array) -> Array:
@@ -112,18 +114,20 @@ class _Line:
 
     def __init__(self, problem: Problem, place: tuple[int, int], others: Array) -> None:
         center, feature = problem.best[place[0]], place[1]
-        self.limits = problem.lower[feature], problem.upper[feature]
+        self.lower, self.upper = problem.lower[feature], problem.upper[feature]
         x = problem.X[:, feature]
         to_line = np.abs(_nearest_squares(problem, center[None]) - (x - center[feature]) ** 2)
         reached = to_line < others
         self.x, self.to_line, self.others = x[reached], to_line[reached], others[reached]
         self.unreached = np.sqrt(others[~reached]).sum()
 
+    def clip(self, values: Array) -> Array:
+        return np.minimum(np.maximum(values, self.lower), self.upper)
+
     def costs(self, values: Array) -> Array:
-        inside = values.reshape(-1, 1).clip(*self.limits)
         totals = np.full(values.size, self.unreached)
         for rows in row_blocks(len(self.x), values.size):
-            squares = np.square(inside - self.x[rows])
+            squares = np.square(values.reshape(-1, 1) - self.x[rows])
             squares += self.to_line[rows]
             np.minimum(squares, self.others[rows], out=squares)
             totals += np.add.reduce(np.sqrt(squares, out=squares), axis=1)
