@@ -133,7 +133,7 @@ def test_only_cost_uses_float32_and_only_far_from_the_best():
     X, middles = blobs(rng, spread=1)
     Z = middles + rng.normal(size=(40, 6, 4)) * 0.3
     problem = Problem(X, 6)
-    for _ in range(4):
+    for _ in range(2):
         errors = abs(problem.cost(Z) / sicd(X, Z) - 1)
     assert errors[sicd(X, Z).argmin()] < 1e-12
     assert 1e-8 < np.median(errors) < 1e-4
@@ -146,8 +146,7 @@ def test_a_sum_that_float32_puts_too_low_does_not_hide_the_true_best():
     rng = np.random.default_rng(0)
     X, middles = blobs(rng, spread=1)
     problem = Problem(X, 6)
-    for _ in range(3):  # float32 begins after these, which are all worse than the next
-        problem.cost(middles + 1 + rng.normal(size=(40, 6, 4)) * 0.3)
+    problem.cost(middles[None] + 1)  # float32 needs a best; this is worse than all that follow
     Z = middles + rng.normal(size=(40, 6, 4)) * 0.3
     Z[:2] = middles
     Z[0, 0, 0] += 2e-3  # costs 0.2, but float32 sees no distance to the cluster that is a point

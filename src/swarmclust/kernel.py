@@ -63,7 +63,7 @@ class Kernel:
         self.float32_above = (self.rounding / FLOAT32_LOSS) ** 0.5 * radii if fits else inf
         # Whether most of each of the last two populations lay well above the best. The older one
         # is the better guide to the next, since a swarm may gather and scatter by turns.
-        self.spread_out = deque([False, False], maxlen=2)
+        self.spread_out = deque([True, True], maxlen=2)
 
     @cached_property
     def merged(self) -> tuple[Array, Array]:
